@@ -1,0 +1,137 @@
+"""Every setting, as frozen typed objects with their defaults. A stage receives only the part that it reads."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Metric = Literal["f1_macro", "f1_weighted", "fbeta_macro", "fbeta_weighted", "balanced_accuracy", "mcc", "cost"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, serialize_by_alias=True)
+
+
+class DataSettings(Section):
+    path: str
+    target: str | None = None
+    test_path: str | None = None
+    sheet: str | None = None
+    categorical: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    duplicates: Literal["auto", "group", "ignore"] = "auto"
+    group: str | None = None
+    time: str | None = None
+
+
+class SplitSettings(Section):
+    test_size: float = Field(0.2, gt=0, lt=1)
+    folds: int = Field(5, ge=2, le=100)
+    repeats: int = Field(1, ge=1, le=100)
+
+
+class Cost(Section):
+    truth: str
+    predicted: str
+    cost: float = Field(ge=0, allow_inf_nan=False)
+
+
+class Requirement(Section):
+    label: str
+    recall: float | None = Field(None, gt=0, le=1)
+    precision: float | None = Field(None, gt=0, le=1)
+
+
+class Goal(Section):
+    """What a good decision is. Changing it costs no cross-validation fit."""
+
+    metric: Metric = "f1_macro"
+    beta: float = Field(2.0, gt=0)
+    costs: tuple[Cost, ...] = ()
+    require: tuple[Requirement, ...] = ()
+
+
+class ModelSpec(Section):
+    """One file of `conf/model/`. Keys between underscores are Evenhand's; all others are the learner's own."""
+
+    model_config = ConfigDict(extra="allow")
+
+    target: str = Field(alias="_target_")
+    family: str = Field("custom", alias="_family_")
+    categories: Literal["onehot", "codes"] = Field("onehot", alias="_categories_")
+    balances_itself: bool = Field(False, alias="_balances_itself_")
+    max_rows: int | None = Field(None, alias="_max_rows_", ge=100)
+    search: dict[str, dict[str, Any]] = Field({}, alias="_search_")
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class RemedySpec(Section):
+    """One file of `conf/remedy/`. `_target_` is a function of the training rows; other keys are its arguments."""
+
+    model_config = ConfigDict(extra="allow")
+
+    target: str = Field(alias="_target_")
+    tunes_rule: bool = Field(False, alias="_tunes_rule_")
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class RaceSettings(Section):
+    rungs: tuple[int, ...] = ()
+    max_rows: int | None = Field(None, ge=100)
+
+
+class TuningSettings(Section):
+    trials: int = Field(0, ge=0)
+    models: int = Field(3, ge=1)
+
+
+class EngineSettings(Section):
+    name: Literal["local", "dask"] = "local"
+    address: str | None = None
+
+
+class Execution(Section):
+    """How the work is carried out. No result depends on it, so no DVC stage does."""
+
+    jobs: int = -1
+    engine: EngineSettings = EngineSettings()
+    cache_gb: float = Field(5.0, gt=0)
+
+
+class SplitStage(Section):
+    split: SplitSettings
+    seed: int
+
+
+class ResampleStage(Section):
+    remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
+    costs: tuple[Cost, ...]  # empty unless `cost_weight` is chosen
+    seed: int
+
+
+class TrainStage(Section):
+    models: tuple[str, ...]
+    remedies: tuple[str, ...]
+    model: dict[str, ModelSpec]  # the chosen models, and the members of any vote among them
+    remedy: dict[str, RemedySpec]
+    race: RaceSettings
+    tuning: TuningSettings
+    seed: int
+
+
+class EvaluateStage(Section):
+    goal: Goal
+    seed: int
+
+
+class ChampionStage(Section):
+    goal: Goal
+    champion: str
+    resample: ResampleStage
+    seed: int
