@@ -1,0 +1,93 @@
+"""Build the learner that a model's YAML names, and read from its class what it can do."""
+
+from inspect import Parameter, signature
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+import numpy as np
+from sklearn import config_context
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from evenhand.errors import UserError, suggest
+from evenhand.settings import ModelSpec
+
+ScoreKind = Literal["probability", "margin", "vote"]
+REDUCTIONS = (OneVsRestClassifier, OneVsOneClassifier)
+# LightGBM takes any keyword and ignores those that it does not know.
+OPEN_ENDED = {"lightgbm": ("verbose", "verbosity", "max_bin", "extra_trees", "path_smooth", "max_delta_step",
+                           "feature_fraction_bynode", "min_data_in_bin", "force_col_wise", "deterministic")}  # fmt: skip
+
+
+def build(spec: ModelSpec, seed: int) -> Any:
+    return _instantiate({"_target_": spec.target, **spec.parameters}, seed)
+
+
+def _instantiate(value: Any, seed: int) -> Any:
+    if isinstance(value, list):
+        return [_instantiate(item, seed) for item in value]
+    if not (isinstance(value, dict) and "_target_" in value):
+        return value
+    target = value["_target_"]
+    try:
+        factory = resolve_name(target)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"Cannot import {target!r} ({error}). Correct _target_, or install its package.") from error
+    given = {name: _instantiate(item, seed) for name, item in value.items() if name != "_target_"}
+    accepted = _parameter_names(factory)
+    for name in given:
+        if name not in accepted:
+            raise UserError(f"{target} has no parameter {name!r}. {suggest(name, accepted, most=60)}")
+    # Each fit has one core, and draws from the run's seed, unless the YAML says otherwise.
+    implied = {"random_state": seed} | ({"n_jobs": 1} if _is_booster(factory) else {})
+    return factory(**{name: item for name, item in implied.items() if name in accepted} | given)
+
+
+def _is_booster(factory: Any) -> bool:
+    return factory.__module__.startswith(("xgboost", "lightgbm"))
+
+
+def _parameter_names(factory: Any) -> list[str]:
+    names: list[str] = []
+    for owner in getattr(factory, "__mro__", [factory])[:-1] or [factory]:
+        parameters = signature(owner).parameters.values()
+        names += [parameter.name for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD]
+        if all(parameter.kind is not Parameter.VAR_KEYWORD for parameter in parameters):
+            break
+    return sorted({*names, *OPEN_ENDED.get(factory.__module__.partition(".")[0], ())})
+
+
+def takes_weights(estimator: Any) -> bool:
+    if isinstance(estimator, Pipeline):
+        return has_fit_parameter(estimator[-1], "sample_weight")
+    return has_fit_parameter(estimator.estimator if isinstance(estimator, REDUCTIONS) else estimator, "sample_weight")
+
+
+def fit_with_weights(estimator: Any, matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> None:
+    if isinstance(estimator, Pipeline):
+        estimator.fit(matrix, labels, **{f"{estimator.steps[-1][0]}__sample_weight": weights})
+    elif isinstance(estimator, REDUCTIONS):
+        with config_context(enable_metadata_routing=True):
+            estimator.estimator.set_fit_request(sample_weight=True)
+            estimator.fit(matrix, labels, sample_weight=weights)
+    else:
+        estimator.fit(matrix, labels, sample_weight=weights)
+
+
+def score_kind(estimator: Any) -> ScoreKind:
+    if hasattr(estimator, "predict_proba"):
+        return "probability"
+    # One-vs-one's decision function counts votes.
+    has_margins = hasattr(estimator, "decision_function") and not isinstance(estimator, OneVsOneClassifier)
+    return "margin" if has_margins else "vote"
+
+
+def raw_scores(estimator: Any, matrix: np.ndarray, classes: int) -> np.ndarray:
+    """A column for each class that the learner saw; the highest is its prediction."""
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(matrix)
+    if hasattr(estimator, "decision_function"):
+        margins = estimator.decision_function(matrix)
+        return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    return np.eye(classes)[estimator.predict(matrix)]

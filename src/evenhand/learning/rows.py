@@ -1,0 +1,74 @@
+"""A fold's encoded training rows, and the sample of them that a remedy hands to learners."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenhand.data.encoding import Layout
+
+
+@dataclass(frozen=True)
+class Rows:
+    matrix: np.ndarray
+    labels: np.ndarray
+    layout: Layout
+    costs: np.ndarray  # truth by predicted; its size is the number of classes
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.labels, minlength=len(self.costs))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Describes the resampled rows without copying the real ones."""
+
+    copies: np.ndarray  # how often each real row, then each synthetic row, is used
+    class_weights: np.ndarray
+    synthetic: np.ndarray
+    synthetic_labels: np.ndarray
+    note: str = ""
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Sample":
+        """The rows as they are."""
+        copies = np.ones(len(rows.labels), dtype=np.int32)
+        return cls(copies, np.ones(len(rows.costs)), np.array(rows.matrix[:0]), np.array(rows.labels[:0]))
+
+    def labels(self, rows: Rows) -> np.ndarray:
+        return np.concatenate([rows.labels, self.synthetic_labels])
+
+    def counts(self, rows: Rows) -> np.ndarray:
+        return np.bincount(self.labels(rows), self.copies, minlength=len(rows.costs)).astype(int)
+
+    def take(self, rows: Rows, chosen: np.ndarray) -> np.ndarray:
+        """The features of the chosen rows, whose numbers must ascend."""
+        real = np.searchsorted(chosen, len(rows.labels))
+        return np.concatenate([rows.matrix[chosen[:real]], self.synthetic[chosen[real:] - len(rows.labels)]])
+
+
+def thin(labels: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """At most `most` row numbers, ascending, and how many rows each stands for.
+
+    Only the largest classes lose rows, so every rare row is kept.
+    """
+    if len(labels) <= most:
+        return np.arange(len(labels)), np.ones(len(labels))
+    counts = np.bincount(labels)
+    ascending = np.sort(counts)
+    room = (most - np.cumsum(ascending) + ascending) // np.arange(len(counts), 0, -1)
+    quota = max(room[np.argmax(ascending > room)], 1)
+    kept = first_of_each_class(labels, quota, seed)
+    return kept, np.maximum(counts / quota, 1)[labels[kept]]
+
+
+def first_of_each_class(labels: np.ndarray, quota: int, seed: int) -> np.ndarray:
+    """Ascending row numbers: `quota` rows of each class at random, or all that it has."""
+    random = np.random.default_rng(seed)
+    members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
+    return np.sort(np.concatenate([random.permutation(rows)[:quota] for rows in members]))
+
+
+def spread_copies(rows: int, total: int, random: np.random.Generator) -> np.ndarray:
+    """Copies of each of `rows` rows that sum to `total`: one each, and the rest drawn with replacement."""
+    return 1 + random.multinomial(total - rows, np.full(rows, 1 / rows))
