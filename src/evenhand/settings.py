@@ -1,5 +1,6 @@
 """Every setting, as frozen typed objects with their defaults. A stage receives only the part that it reads."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -102,6 +103,18 @@ class Execution(Section):
     jobs: int = -1
     engine: EngineSettings = EngineSettings()
     cache_gb: float = Field(5.0, gt=0)
+    command: str = "dvc repro"  # reproduces the run
+    out: Path = Path()  # where `reports/` and `models/` live once the run has ended
+    sweep: str | None = None  # a readable name that the jobs of one sweep share
+    varied: dict[str, str] = {}  # the settings that set this job apart in its sweep
+
+
+class SweepJob(Section):
+    """One finished job of a sweep. Unless it has an error, `folder` holds its `reports/` and `models/`."""
+
+    folder: Path
+    varied: dict[str, str]
+    error: str | None = None
 
 
 class SplitStage(Section):
@@ -135,3 +148,51 @@ class ChampionStage(Section):
     champion: str
     resample: ResampleStage
     seed: int
+
+
+class Settings(Goal):
+    """Everything that results depend on, under the keys that users write."""
+
+    data: DataSettings
+    split: SplitSettings = SplitSettings()
+    preset: str = "default"
+    models: tuple[str, ...] = Field(min_length=1)
+    remedies: tuple[str, ...] = Field(min_length=1)
+    model: dict[str, ModelSpec]  # the chosen models, and the members of any vote among them
+    remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
+    champion: str = "auto"
+    race: RaceSettings = RaceSettings()
+    tuning: TuningSettings = TuningSettings()
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    @property
+    def goal(self) -> Goal:
+        return Goal(metric=self.metric, beta=self.beta, costs=self.costs, require=self.require)
+
+    def of_stage(self, stage: str) -> Section:
+        """The part that one stage reads."""
+        costs = self.costs if "cost_weight" in self.remedies else ()
+        resample = ResampleStage(remedy=self.remedy, costs=costs, seed=self.seed)
+        parts: dict[str, Section] = {
+            "prepare": self.data,
+            "split": SplitStage(split=self.split, seed=self.seed),
+            "resample": resample,
+            "train": TrainStage(**{key: getattr(self, key) for key in TrainStage.model_fields}),
+            "evaluate": EvaluateStage(goal=self.goal, seed=self.seed),
+            "champion": ChampionStage(goal=self.goal, champion=self.champion, resample=resample, seed=self.seed),
+            "report": self,
+            "track": self,
+        }
+        return parts[stage]
+
+
+STAGE_SETTINGS: dict[str, type[Section]] = {  # in the order in which the stages run
+    "prepare": DataSettings,
+    "split": SplitStage,
+    "resample": ResampleStage,
+    "train": TrainStage,
+    "evaluate": EvaluateStage,
+    "champion": ChampionStage,
+    "report": Settings,
+    "track": Settings,
+}
