@@ -1,0 +1,20 @@
+# To compare on your own table, change `path` and `target`. `evenhand run --help` lists every setting.
+data:
+  path: data/raw/page_blocks.csv
+  target: block_type # the label column; null means the last one
+
+preset: default # quick, default or thorough
+models: null # names from conf/model/, such as [softmax, xgboost]; null means the preset's
+remedies: null # names from conf/remedy/, such as [none, smote]; null means the preset's
+
+metric: f1_macro # what the champion is chosen by
+champion: auto # auto (blends allowed), single, or a cell such as softmax+smote
+costs: [] # such as [{truth: picture, predicted: text, cost: 5}]
+require: [] # such as [{label: graphic, recall: 0.9}]
+
+split:
+  test_size: 0.2
+  folds: 5
+  repeats: 1
+seed: 0
+jobs: -1 # worker processes; -1 means one for each core

@@ -1,0 +1,104 @@
+"""Composes `conf/`, `params.yaml` and the command line. This is the one module that imports Hydra."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra import compose, initialize
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from evenhand.errors import UserError
+from evenhand.runtime.overrides import LEARNER_GROUPS
+from evenhand.runtime.project import Project
+
+GROUPS = ("preset", "engine")
+_PRIMARY = "evenhand_primary"
+_LABEL_KEYS = ("data", "costs", "require")
+
+
+def compose_settings(project: Project, overrides: dict[str, Any]) -> dict[str, Any]:
+    """The files of `conf/` with dotted keys set over them."""
+    with _hydra(project):
+        arguments = [_argument(key, [value]) for key, value in overrides.items()]
+        return _plain(compose(_PRIMARY, arguments, return_hydra_config=True))
+
+
+def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[int, dict[str, Any]], Any]) -> list[Any]:
+    """A Hydra multirun over every combination, the last key changing fastest. `job` gets its number and settings."""
+
+    def task(config: DictConfig) -> Any:
+        return job(HydraConfig.get().job.num, _plain(config, HydraConfig.get().runtime.choices))
+
+    with _hydra(project):
+        hydra = GlobalHydra.instance().hydra
+        assert hydra is not None
+        arguments = [_argument(key, values) for key, values in choices.items()]
+        batches = hydra.multirun(_PRIMARY, task, arguments, with_log_configuration=False)
+    return [result.return_value for batch in batches for result in batch]
+
+
+def expand_sweep(text: str) -> list[Any] | None:
+    """The values of Hydra's `range(1,4)` or `choice(a,b)`; None for any other text."""
+    if not re.fullmatch(r"(range|choice|sort|shuffle)\(.*\)", text):
+        return None
+    try:
+        values = OverridesParser.create().parse_override(f"key={text}").sweep_iterator()
+        return [value.text if isinstance(value, QuotedString) else value for value in values]
+    except HydraException as error:
+        raise UserError(f"Cannot read {text}: {error}") from None
+
+
+@contextmanager
+def _hydra(project: Project) -> Iterator[None]:
+    folders: list[Path] = project.conf_folders
+    store = ConfigStore.instance()
+    search = [f"file://{_literal(folder.as_posix())}" for folder in folders]
+    store.store(_PRIMARY, {"defaults": ["config", "_self_"], "hydra": {"searchpath": search}})
+    entries = [{f"/{group}@{group}.{name}": name} for group in LEARNER_GROUPS for name in project.options(group)]
+    store.store("catalogue", {"defaults": [*entries, "_self_"]}, package="_global_")
+    try:
+        with initialize(config_path=None, job_name="evenhand", version_base="1.3"):
+            yield
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeDecodeError) as error:
+        cause = f"\n{error.__cause__}" if error.__cause__ else ""
+        raise UserError(f"Cannot compose the settings in conf/: {error}{cause}") from None
+
+
+def _plain(config: DictConfig, chosen: dict[str, Any] | None = None) -> dict[str, Any]:
+    preset = (chosen or config.hydra.runtime.choices)["preset"]
+    ours = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    settings: Any = OmegaConf.to_container(ours, resolve=True, throw_on_missing=False)
+    return settings | {"preset": preset}
+
+
+def _argument(key: str, values: list[Any]) -> str:
+    """An override in Hydra's grammar. `++` sets a key whether or not a file holds it."""
+    if key in GROUPS or "/" in key:
+        return f"{key}={','.join(values)}"
+    literal = key.split(".")[0] in _LABEL_KEYS
+    return f"++{key}={','.join(_element(value, literal) for value in values)}"
+
+
+def _element(value: Any, literal: bool) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{_element(item, literal)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(_element(item, literal) for item in value) + "]"
+    if isinstance(value, str):
+        return QuotedString(_literal(value) if literal else value, Quote.single).with_quotes()
+    return "null" if value is None else str(value)
+
+
+def _literal(text: str) -> str:
+    """Keeps OmegaConf from reading `${x}` in a path, a column name or a label as an interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)

@@ -1,0 +1,17 @@
+"""Sets up this process, and through the environment the workers that it starts."""
+
+import os
+import sys
+from pathlib import Path
+
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
+
+
+def use_one_thread() -> None:
+    """Sums depend on how many threads share them, and results must not. Call this before NumPy is imported."""
+    os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}, VECLIB_MAXIMUM_THREADS="1")
+
+
+def import_from(*folders: Path) -> None:
+    """Makes a user's own modules importable. They come last, so that a stray `random.py` hides nothing."""
+    sys.path.extend(str(folder) for folder in dict.fromkeys(folders) if str(folder) not in sys.path)
