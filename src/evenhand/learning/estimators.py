@@ -15,9 +15,6 @@ from evenhand.settings import ModelSpec
 
 ScoreKind = Literal["probability", "margin", "vote"]
 REDUCTIONS = (OneVsRestClassifier, OneVsOneClassifier)
-# LightGBM takes any keyword and ignores those that it does not know.
-OPEN_ENDED = {"lightgbm": ("verbose", "verbosity", "max_bin", "extra_trees", "path_smooth", "max_delta_step",
-                           "feature_fraction_bynode", "min_data_in_bin", "force_col_wise", "deterministic")}  # fmt: skip
 
 
 def build(spec: ModelSpec, seed: int) -> Any:
@@ -49,13 +46,16 @@ def _is_booster(factory: Any) -> bool:
 
 
 def _parameter_names(factory: Any) -> list[str]:
-    names: list[str] = []
-    for owner in getattr(factory, "__mro__", [factory])[:-1] or [factory]:
+    """The boosters take any keyword and ignore a misspelt one, so `**kwargs` is followed up the class tree."""
+    names: set[str] = set()
+    for owner in [owner for owner in getattr(factory, "__mro__", []) if "__init__" in vars(owner)][:-1] or [factory]:
         parameters = signature(owner).parameters.values()
-        names += [parameter.name for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD]
+        names |= {parameter.name for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD}
         if all(parameter.kind is not Parameter.VAR_KEYWORD for parameter in parameters):
             break
-    return sorted({*names, *OPEN_ENDED.get(factory.__module__.partition(".")[0], ())})
+    if factory.__module__.startswith("lightgbm"):
+        names.update(*resolve_name("lightgbm.basic:_ConfigAliases")._get_all_param_aliases().values())
+    return sorted(names)
 
 
 def takes_weights(estimator: Any) -> bool:

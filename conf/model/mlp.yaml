@@ -1,0 +1,13 @@
+# A neural network with one hidden layer.
+_target_: sklearn.neural_network.MLPClassifier
+_family_: net
+_search_:
+  alpha: {low: 0.001, high: 1.0, log: true}
+  learning_rate_init: {low: 0.002, high: 0.03, log: true}
+hidden_layer_sizes: [96]
+learning_rate_init: 0.01
+alpha: 0.03
+batch_size: 128
+max_iter: 80
+tol: 0.002
+n_iter_no_change: 4

@@ -1,0 +1,8 @@
+# A logistic regression for each pair of classes.
+_target_: sklearn.multiclass.OneVsOneClassifier
+_family_: reduction
+estimator:
+  _target_: sklearn.linear_model.LogisticRegression
+  C: 1.0
+  max_iter: 200
+  tol: 0.0003

@@ -1,0 +1,11 @@
+# Multinomial logistic regression with L1 and L2 penalties mixed.
+_target_: sklearn.linear_model.LogisticRegression
+_family_: softmax
+_max_rows_: 20000
+_search_:
+  C: {low: 0.01, high: 100.0, log: true}
+C: 1.0
+l1_ratio: 0.5
+solver: saga
+max_iter: 60
+tol: 0.005
