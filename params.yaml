@@ -1,4 +1,4 @@
-# To compare on your own table, change `path` and `target`. `evenhand run --help` lists every setting.
+# For another table, change `path` and `target`. `evenhand run --help` lists every setting.
 data:
   path: data/raw/page_blocks.csv
   target: block_type # the label column; null means the last one
@@ -9,8 +9,8 @@ remedies: null # names from conf/remedy/, such as [none, smote]; null means the 
 
 metric: f1_macro # what the champion is chosen by
 champion: auto # auto (blends allowed), single, or a cell such as softmax+smote
-costs: [] # such as [{truth: picture, predicted: text, cost: 5}]
-require: [] # such as [{label: graphic, recall: 0.9}]
+costs: [] # such as [{truth: rare, predicted: common, cost: 5}]
+require: [] # such as [{label: rare, recall: 0.9}]
 
 split:
   test_size: 0.2

@@ -4,6 +4,7 @@ import argparse
 import errno
 import shlex
 import sys
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,12 +40,37 @@ def _fail(message: str, status: int) -> int:
 
 def _run(options: argparse.Namespace) -> None:
     use_one_thread()
+    project = Project.around(Path.cwd())
+    if options.multirun:
+        from evenhand.stages.sweep import sweep
+
+        sweep(project, options.settings)
+        return
     from evenhand.runtime.request import read_arguments, resolve
     from evenhand.stages.comparison import compare
 
-    project = Project.around(Path.cwd())
     command = shlex.join(["evenhand", "run", *options.settings])
     compare(resolve(project, read_arguments(options.settings), command), project)
+
+
+def _stage(options: argparse.Namespace) -> None:
+    use_one_thread()
+    from evenhand.stages.runner import run_for_dvc
+
+    run_for_dvc(options.name)
+
+
+def _init(options: argparse.Namespace) -> None:
+    from evenhand.data.preparation import prepare
+    from evenhand.runtime.scaffold import check_free, create_project
+    from evenhand.settings import DataSettings
+
+    check_free(options.folder)
+    data = DataSettings(path=str(options.data), target=options.target, sheet=options.sheet)
+    target = prepare(data).schema.target  # a wrong file or column stops here, before anything is written
+    create_project(options.folder, data.model_copy(update={"target": target}))
+    print(f"Made a project that predicts {target!r}. Its settings are in params.yaml. Next:")
+    print(f"  cd {shlex.quote(str(options.folder))}\n  dvc repro")
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -60,6 +86,20 @@ def _ui(options: argparse.Namespace) -> None:
     open_ui(Project.around(Path.cwd()).root, options.port)
 
 
+class _HelpWithSettings(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from evenhand.runtime.overrides import as_text
+        from evenhand.runtime.validation import known_keys
+
+        project = Project.around(Path.cwd())
+        print(f"{parser.format_help()}\nsettings, with their defaults:")
+        print("\n".join(f"  {key}={as_text(default)}" for key, default in known_keys().items()))
+        print("  model.<name>.<parameter>, remedy.<name>.<parameter>\n")
+        for key, group in {"models": "model", "remedies": "remedy", "preset": "preset", "engine": "engine"}.items():
+            print(textwrap.fill(f"{key}: {', '.join(project.options(group))}", 100, subsequent_indent="  "))
+        parser.exit()
+
+
 def _path(text: str) -> Path:
     return Path(text).expanduser()
 
@@ -70,9 +110,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    run = commands.add_parser("run", help="run the whole comparison in one process")
-    run.add_argument("settings", nargs="*", metavar="KEY=VALUE")
+    run = commands.add_parser("run", help="run the whole comparison in one process", add_help=False)
+    run.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="such as data.path=FILE data.target=COLUMN")
+    run.add_argument("-m", "--multirun", action="store_true", help="a job for each combination, as in seed=1,2,3")
+    run.add_argument("-h", "--help", action=_HelpWithSettings, nargs=0, help="show this help and every setting")
     run.set_defaults(action=_run)
+
+    init = commands.add_parser("init", help="make a Git and DVC project around your table")
+    init.add_argument("folder", type=_path, metavar="DIR")
+    init.add_argument("--data", type=_path, required=True, metavar="FILE", help="the table, which is copied")
+    init.add_argument("--target", metavar="COLUMN", help="the label column (default: the last one)")
+    init.add_argument("--sheet", help="the sheet of a workbook")
+    init.set_defaults(action=_init)
+
+    stage = commands.add_parser("stage")  # for dvc.yaml, so it has no help and is not listed
+    stage.add_argument("name")
+    stage.set_defaults(action=_stage)
 
     predict = commands.add_parser("predict", help="score a new file with a saved champion")
     predict.add_argument("model_dir", type=_path, metavar="MODEL_DIR", help="such as models/champion")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,15 @@ _PRIMARY = "evenhand_primary"
 _LABEL_KEYS = ("data", "costs", "require")
 
 
+@dataclass(frozen=True)
+class Launched:
+    """One job of a multirun."""
+
+    number: int
+    settings: dict[str, Any]
+    at_once: int  # how many jobs the launcher runs side by side; -1 is one for each core
+
+
 def compose_settings(project: Project, overrides: dict[str, Any]) -> dict[str, Any]:
     """The files of `conf/` with dotted keys set over them."""
     with _hydra(project):
@@ -33,16 +43,20 @@ def compose_settings(project: Project, overrides: dict[str, Any]) -> dict[str, A
         return _plain(compose(_PRIMARY, arguments, return_hydra_config=True))
 
 
-def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[int, dict[str, Any]], Any]) -> list[Any]:
-    """A Hydra multirun over every combination, the last key changing fastest. `job` gets its number and settings."""
+def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[Launched], Any], work: Path) -> list[Any]:
+    """A Hydra multirun over every combination of the choices. Hydra's own files go to the folder `work`."""
 
     def task(config: DictConfig) -> Any:
-        return job(HydraConfig.get().job.num, _plain(config, HydraConfig.get().runtime.choices))
+        hydra: Any = HydraConfig.get()
+        settings = _plain(config, hydra.runtime.choices)
+        return job(Launched(hydra.job.num, settings, at_once=hydra.launcher.get("n_jobs", 1)))
 
+    own = {"hydra.sweep.dir": [_literal(work.as_posix())], "hydra.output_subdir": [None]}
+    quiet = {"hydra/hydra_logging": ["none"], "hydra/job_logging": ["none"]}
     with _hydra(project):
         hydra = GlobalHydra.instance().hydra
         assert hydra is not None
-        arguments = [_argument(key, values) for key, values in choices.items()]
+        arguments = [_argument(key, values) for key, values in (own | quiet | choices).items()]
         batches = hydra.multirun(_PRIMARY, task, arguments, with_log_configuration=False)
     return [result.return_value for batch in batches for result in batch]
 
@@ -86,13 +100,13 @@ def _argument(key: str, values: list[Any]) -> str:
     if key in GROUPS or "/" in key:
         return f"{key}={','.join(values)}"
     literal = key.split(".")[0] in _LABEL_KEYS
-    return f"++{key}={','.join(_element(value, literal) for value in values)}"
+    return f"{'' if key.startswith('hydra.') else '++'}{key}={','.join(_element(value, literal) for value in values)}"
 
 
 def _element(value: Any, literal: bool) -> str:
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{_element(item, literal)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "[" + ",".join(_element(item, literal) for item in value) + "]"
     if isinstance(value, str):
         return QuotedString(_literal(value) if literal else value, Quote.single).with_quotes()

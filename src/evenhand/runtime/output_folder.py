@@ -37,9 +37,7 @@ class OutputFolder:
             if target.is_dir() or (os.path.lexists(target) and name not in ours and not self.is_project):
                 in_the_way.append(target)
             if in_the_way:
-                raise UserError(
-                    f"{in_the_way[0]} is in the way, and Evenhand did not write it. Move it, or set out= to another folder."
-                )
+                raise UserError(f"Evenhand did not write {in_the_way[0]}. Move it, or set out= to another folder.")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

@@ -43,12 +43,14 @@ def read_choices(key: str, text: str) -> list[Any]:
         ) from None
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, nested: bool = False) -> str:
     """A value as a person would type it."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {as_text(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key}: {as_text(item, nested=True)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ",".join(map(as_text, value)) + "]"
+        return "[" + ",".join(as_text(item, nested=True) for item in value) + "]"
+    if nested and isinstance(value, str) and re.search(r"""[,\[\]{}]|^['"\s]|\s$|^(null)?$""", value):
+        return "'" + value.replace("'", "\\'") + "'"
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -1,7 +1,10 @@
 """Where a run finds its settings and keeps what it shares with other runs."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
+
+from evenhand.errors import UserError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the repository's conf/ and DVC files in this folder; a checkout has them at its top.
@@ -33,6 +36,9 @@ class Project:
     def options(self, group: str) -> dict[str, Path]:
         """The file of each name in a config group."""
         files = {path.stem: path for conf in reversed(self.conf_folders) for path in (conf / group).glob("[!.]*.yaml")}
+        for name, path in files.items():
+            if not re.fullmatch(r"[A-Za-z_][\w-]*", name, flags=re.ASCII):
+                raise UserError(f"Rename {path}: a {group}'s name starts with a letter, then letters, digits, _ or -.")
         return dict(sorted(files.items()))
 
 

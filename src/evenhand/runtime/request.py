@@ -1,4 +1,4 @@
-"""What a user asked for: the layers of settings in their order, and notes on any that has no effect."""
+"""What a user asked for: the command line over `params.yaml` over `conf/`."""
 
 import os
 from dataclasses import dataclass
@@ -7,11 +7,14 @@ from typing import Any
 
 from evenhand.errors import UserError
 from evenhand.runtime.configuration import GROUPS, compose_settings
+from evenhand.runtime.masking import masked_settings, unused_settings
 from evenhand.runtime.overrides import LEARNER_GROUPS, read_value, split_argument
 from evenhand.runtime.params import dotted, read_params
 from evenhand.runtime.project import Project
-from evenhand.runtime.validation import check_key, check_names, validate
+from evenhand.runtime.validation import check_key, check_names, known_keys, validate
 from evenhand.settings import Execution, Settings
+
+Choices = dict[str, list[Any]]  # the values of each dotted key: one in a single run, any number in a sweep
 
 _PATH_KEYS = ("data.path", "data.test_path", "out")
 
@@ -20,70 +23,74 @@ _PATH_KEYS = ("data.path", "data.test_path", "out")
 class Request:
     settings: Settings
     execution: Execution
-    notes: list[str]
+    notes: list[str]  # on settings that have no effect
 
 
 def read_arguments(arguments: list[str]) -> dict[str, Any]:
-    pairs = map(split_argument, arguments)
-    return dict(dotted({key: read_value(key, text) for key, text in pairs}))
+    return dict(dotted({key: read_value(key, text) for key, text in map(split_argument, arguments)}))
 
 
 def resolve(project: Project, given: dict[str, Any], command: str) -> Request:
-    overrides = layer(project, given)
-    return request_from(compose_settings(project, overrides), project, overrides, command)
+    choices = layer(project, {key: [value] for key, value in given.items()})
+    composed = compose_settings(project, {key: values[0] for key, values in choices.items()})
+    return request_from(composed, project, list(given), command)
 
 
-def layer(project: Project, given: dict[str, Any]) -> dict[str, Any]:
-    """The command line over `params.yaml`, as dotted keys that are known to exist."""
-    params = read_params(project.params) if project.exists and project.params.is_file() else {}
-    for source, settings in (("in params.yaml", params), ("on the command line", given)):
-        for key, value in settings.items():
-            _check(project, key, value, source)
-    params |= {key: _from_root(project, params[key]) for key in _PATH_KEYS if key in params}
-    given = given | {key: os.path.expanduser(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)}  # noqa: PTH111
-    if "data.path" in given and not _same_file(given["data.path"], params.get("data.path")):
-        params = {key: value for key, value in params.items() if not key.startswith("data.")}
-    layered = params | given
-    if "engine.name" in layered:
-        layered["engine"] = given.get("engine") or layered["engine.name"]
-        del layered["engine.name"]
-    return {key: value for key, value in layered.items() if value is not None or key.startswith(("model.", "remedy."))}
+def layer(project: Project, given: Choices) -> Choices:
+    """The overrides for Hydra: the command line over `params.yaml`, every key known to exist."""
+    params = {key: [value] for key, value in _params(project).items()}
+    for source, choices in (("in params.yaml", params), ("on the command line", given)):
+        for key, values in choices.items():
+            _check(project, key, values, source)
+    params, given = _anchored(params, project.root), _anchored(given, Path.cwd())
+    if "data.path" in given and _files(given["data.path"]) != _files(params.get("data.path", [])):
+        # The project's column names and sheet describe another table.
+        params |= {key: [default] for key, default in known_keys().items() if key.startswith("data.")}
+    layered = {key: values for key, values in params.items() if key not in given} | given
+    return {key: values for key, values in layered.items() if values != [None] or _takes_null(key)}
 
 
-def request_from(composed: dict[str, Any], project: Project, overrides: dict[str, Any], command: str) -> Request:
-    settings, how = validate(composed)
+def request_from(composed: dict[str, Any], project: Project, given: list[str], command: str) -> Request:
+    params = _params(project)
+    settings, how = validate(composed, names_remedies="remedies" in (*params, *given))
     execution = Execution(**how | {"out": how["out"] or project.root}, command=command)
-    return Request(settings, execution, _notes(settings, overrides))
+    notes = unused_settings(settings, [*params, *given]) + masked_settings(project, settings, params, given)
+    if not project.exists and project.params.is_file():
+        notes.append("params.yaml is not read, because this folder is not an Evenhand project; see `evenhand init`.")
+    return Request(settings, execution, notes)
 
 
-def _check(project: Project, key: str, value: Any, source: str) -> None:
+def _params(project: Project) -> dict[str, Any]:
+    return read_params(project.params) if project.exists and project.params.is_file() else {}
+
+
+def _check(project: Project, key: str, values: list[Any], source: str) -> None:
     if key.startswith(("hydra.", "hydra/")):
         raise UserError(f"{key} ({source}) has an effect only in a sweep. Give it to `evenhand run -m`.")
     check_key(key, source)
     group, _, rest = key.partition(".")
     if group in LEARNER_GROUPS:
         check_names(group, [rest.partition(".")[0]], project.options(group))
-    elif (key in GROUPS or key == "engine.name") and value is not None:
-        check_names(group, [value], project.options(group))
+    elif key in GROUPS and values != [None]:
+        check_names(group, values, project.options(group))
 
 
-def _from_root(project: Project, path: Any) -> Any:
+def _takes_null(key: str) -> bool:
+    """For any other key, null means "whatever `conf/` says"."""
+    return key.split(".")[0] in (*LEARNER_GROUPS, "data") or key in ("race.max_rows", "engine.address")
+
+
+def _anchored(choices: Choices, start: Path) -> Choices:
     """A path in `params.yaml` starts at the project's root, wherever the command is run."""
-    if not isinstance(path, str):
-        return path
-    expanded = os.path.expanduser(path)  # noqa: PTH111 - keeps the path as it was written
-    return expanded if project.root == Path.cwd() else str(project.root / expanded)
+
+    def anchor(path: Any) -> Any:
+        if not isinstance(path, str):
+            return path
+        expanded = os.path.expanduser(path)  # noqa: PTH111 - unlike Path, this keeps the path as it was written
+        return expanded if start == Path.cwd() else str(start / expanded)
+
+    return {key: list(map(anchor, values)) if key in _PATH_KEYS else values for key, values in choices.items()}
 
 
-def _same_file(first: Any, second: Any) -> bool:
-    return isinstance(first, str) and isinstance(second, str) and Path(first).resolve() == Path(second).resolve()
-
-
-def _notes(settings: Settings, overrides: dict[str, Any]) -> list[str]:
-    notes = []
-    for key in overrides:
-        group, _, rest = key.partition(".")
-        name = rest.partition(".")[0]
-        if group in LEARNER_GROUPS and name not in getattr(settings, group):
-            notes.append(f"{key} has no effect, because this run does not use {name}.")
-    return notes
+def _files(paths: list[Any]) -> list[Path]:
+    return [Path(str(path)).resolve() for path in paths]

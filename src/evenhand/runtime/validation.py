@@ -30,7 +30,7 @@ def known_keys(section: type[BaseModel] = _Written, prefix: str = "") -> dict[st
             keys |= known_keys(field.annotation, f"{prefix}{name}.")
         elif name not in ("model", "remedy"):
             keys[prefix + name] = None if field.is_required() else field.default
-    return keys
+    return {"engine" if key == "engine.name" else key: default for key, default in keys.items()}
 
 
 def check_key(key: str, source: str) -> None:
@@ -39,9 +39,9 @@ def check_key(key: str, source: str) -> None:
         if len(rest) < 2:
             plural = "models" if group == "model" else "remedies"
             raise UserError(f"{key} ({source}) is not a setting. Set {plural}, or {group}.<name>.<parameter>.")
-    elif key not in (*known_keys(), "engine"):
+    elif key not in known_keys():
         within = [known for known in known_keys() if known.rpartition(".")[2] == key or known.startswith(f"{key}.")]
-        hint = f"Did you mean {within[0]!r}?" if within else suggest(key, [*known_keys(), "engine"], most=40)
+        hint = f"Did you mean {within[0]!r}?" if within else suggest(key, known_keys(), most=40)
         raise UserError(f"There is no setting {key!r} ({source}). {hint}")
 
 
@@ -51,7 +51,7 @@ def check_names(kind: str, names: Iterable[Any], valid: Collection[str]) -> None
             raise UserError(f"There is no {kind} {as_text(name)!r}. {suggest(as_text(name), valid, most=60)}")
 
 
-def validate(composed: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+def validate(composed: dict[str, Any], names_remedies: bool) -> tuple[Settings, dict[str, Any]]:
     """The settings that results depend on, and the values of those that only say how to run."""
     if not composed.get("data", {}).get("path"):
         raise UserError("No table was named. Set data.path=FILE and data.target=COLUMN.")
@@ -66,7 +66,7 @@ def validate(composed: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
     if written.engine.address and written.engine.name != "dask":
         raise UserError("engine.address names a Dask scheduler. Set engine=dask as well, or leave it out.")
     settings = Settings(**{key: getattr(written, key) for key in Settings.model_fields})
-    _check_goal(settings)
+    _check_goal(settings, names_remedies)
     _check_champion(settings)
     execution = {key: getattr(written, key) for key in EXECUTION_KEYS}
     return settings, execution | {"out": written.out and Path(written.out)}
@@ -125,11 +125,11 @@ def _keys_beside(place: tuple[str | int, ...]) -> list[str]:
     return list(section.model_fields)
 
 
-def _check_goal(settings: Settings) -> None:
+def _check_goal(settings: Settings, names_remedies: bool) -> None:
     example = "Set costs, as in costs=[{truth: bad, predicted: good, cost: 5}]."
     if settings.metric == "cost" and not settings.costs:
         raise UserError(f"metric=cost needs the cost of each mistake. {example}")
-    if "cost_weight" in settings.remedies and not settings.costs:
+    if "cost_weight" in settings.remedies and not settings.costs and names_remedies:  # a preset may offer it in vain
         raise UserError(f"The remedy cost_weight needs the cost of each mistake. {example}")
     pairs = [(cost.truth, cost.predicted) for cost in settings.costs]
     for truth, predicted in pairs:

@@ -1,0 +1,31 @@
+# Needs Python 3.11 or later, git and make. Without uv on the PATH, a private one is installed in .uv/.
+PYTHON ?= python3
+UV ?= $(if $(shell command -v uv),uv,.uv/bin/uv)
+BOOTSTRAP := $(filter .uv/bin/uv,$(UV))
+RUN := $(UV) run --locked
+
+.PHONY: run test lint deps
+
+run: $(BOOTSTRAP) .git
+	$(RUN) dvc repro
+
+test: lint
+	$(RUN) pytest -n 2 --dist loadfile
+
+lint: $(BOOTSTRAP)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+# Rewrites each stage's source files in dvc.yaml from what the stage imports.
+deps: $(BOOTSTRAP)
+	$(RUN) python tests/pipeline/stage_sources.py
+
+# Debian's Python has neither pip nor ensurepip until python3-pip or python3-venv is installed; either will do.
+.uv/bin/uv:
+	$(PYTHON) -m pip install --quiet --target .uv uv || { $(PYTHON) -m venv .uv && .uv/bin/python -m pip install --quiet uv; }
+
+# DVC needs a Git repository, and a downloaded archive is not one.
+.git:
+	git init --quiet

@@ -1,0 +1,191 @@
+# Evenhand's pipeline. `configure` composes conf/ with params.yaml and writes each stage's own settings, so a stage
+# runs again only when something that it reads has changed. `persist` keeps the last results when a stage fails.
+stages:
+  configure:
+    cmd: python stage.py configure
+    always_changed: true # it also digests what DVC cannot see, such as library versions and your own model classes
+    deps:
+      - conf
+    params:
+      - params.yaml:
+    outs:
+      - data/settings
+
+  prepare:
+    cmd: python stage.py prepare
+    deps:
+      - ${data.path}
+      - data/settings/prepare.yaml
+      - src/evenhand/data/findings.py
+      - src/evenhand/data/preparation.py
+      - src/evenhand/data/schema.py
+      - src/evenhand/data/table.py
+      - src/evenhand/errors.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/tables.py
+      - src/evenhand/settings.py
+      - src/evenhand/stages/prepare.py
+    outs:
+      - data/prepared
+
+  split:
+    cmd: python stage.py split
+    deps:
+      - data/prepared
+      - data/settings/split.yaml
+      - src/evenhand/data/schema.py
+      - src/evenhand/data/splitting.py
+      - src/evenhand/data/table.py
+      - src/evenhand/errors.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/tables.py
+      - src/evenhand/settings.py
+      - src/evenhand/stages/split.py
+    outs:
+      - data/split
+
+  resample:
+    cmd: python stage.py resample
+    deps:
+      - data/prepared
+      - data/split
+      - data/settings/resample.yaml
+      - src/evenhand/data/encoding.py
+      - src/evenhand/data/schema.py
+      - src/evenhand/data/table.py
+      - src/evenhand/errors.py
+      - src/evenhand/learning/crossfit.py
+      - src/evenhand/learning/estimators.py
+      - src/evenhand/learning/fitting.py
+      - src/evenhand/learning/inspection.py
+      - src/evenhand/learning/learners/forest.py
+      - src/evenhand/learning/preparation.py
+      - src/evenhand/learning/remedies.py
+      - src/evenhand/learning/rows.py
+      - src/evenhand/learning/synthesis.py
+      - src/evenhand/learning/targets.py
+      - src/evenhand/runtime/files.py
+      - src/evenhand/runtime/folds.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/tables.py
+      - src/evenhand/scoring/costs.py
+      - src/evenhand/scoring/metrics.py
+      - src/evenhand/settings.py
+      - src/evenhand/stages/resample.py
+    outs:
+      - data/resampled
+
+  train:
+    cmd: python stage.py train
+    deps:
+      - data/resampled
+      - data/settings/train.yaml
+      - src/evenhand/data/encoding.py
+      - src/evenhand/errors.py
+      - src/evenhand/learning/estimators.py
+      - src/evenhand/learning/learners/forest.py
+      - src/evenhand/learning/learners/kernel_svm.py
+      - src/evenhand/learning/learners/sampled_tree.py
+      - src/evenhand/learning/remedies.py
+      - src/evenhand/learning/rows.py
+      - src/evenhand/learning/synthesis.py
+      - src/evenhand/learning/targets.py
+      - src/evenhand/learning/voting.py
+      - src/evenhand/settings.py
+    outs:
+      - data/scores
+      - data/training.json
+
+  evaluate:
+    cmd: python stage.py evaluate
+    deps:
+      - data/prepared
+      - data/split
+      - data/scores
+      - data/settings/evaluate.yaml
+    outs:
+      - data/evaluation
+      - reports/leaderboard.csv: {cache: false, persist: true}
+      - reports/per_class.csv: {cache: false, persist: true}
+      - reports/predictions.parquet: {persist: true}
+
+  champion:
+    cmd: python stage.py champion
+    deps:
+      - data/prepared
+      - data/split
+      - data/scores
+      - data/evaluation
+      - data/settings/champion.yaml
+      - src/evenhand/data/encoding.py
+      - src/evenhand/errors.py
+      - src/evenhand/learning/estimators.py
+      - src/evenhand/learning/learners/forest.py
+      - src/evenhand/learning/learners/kernel_svm.py
+      - src/evenhand/learning/learners/sampled_tree.py
+      - src/evenhand/learning/remedies.py
+      - src/evenhand/learning/rows.py
+      - src/evenhand/learning/synthesis.py
+      - src/evenhand/learning/targets.py
+      - src/evenhand/learning/voting.py
+      - src/evenhand/settings.py
+    outs:
+      - data/verdict
+      - models/champion: {persist: true}
+      - reports/metrics.json: {cache: false, persist: true}
+
+  report:
+    cmd: python stage.py report
+    deps:
+      - data/prepared
+      - data/split
+      - data/resampled
+      - data/scores
+      - data/training.json
+      - data/evaluation
+      - data/verdict
+      - reports/leaderboard.csv
+      - reports/per_class.csv
+      - reports/metrics.json
+      - data/settings/report.yaml
+    outs:
+      - reports/report.html: {persist: true}
+      - reports/report.md: {cache: false, persist: true}
+      - reports/data.json: {cache: false, persist: true}
+      - reports/run.json: {cache: false, persist: true}
+      - reports/figures: {cache: false, persist: true}
+      - reports/plots: {cache: false, persist: true}
+
+  track:
+    cmd: python stage.py track
+    deps:
+      - models/champion
+      - reports/leaderboard.csv
+      - reports/per_class.csv
+      - reports/predictions.parquet
+      - reports/metrics.json
+      - reports/data.json
+      - reports/report.html
+      - data/settings/track.yaml
+      - src/evenhand/errors.py
+      - src/evenhand/runtime/files.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/tracking.py
+      - src/evenhand/runtime/tracking_records.py
+      - src/evenhand/runtime/tracking_store.py
+      - src/evenhand/settings.py
+      - src/evenhand/stages/track.py
+
+params:
+  - conf/model
+  - conf/remedy
+  - conf/preset
+
+metrics:
+  - reports/metrics.json
+
+plots:
+  - Confusion matrix of the champion:
+      template: confusion
+      x: {reports/plots/confusion.csv: predicted}
+      y: {reports/plots/confusion.csv: truth}
