@@ -1,7 +1,5 @@
 """Build the learner that a model's YAML names, and read from its class what it can do."""
 
-from inspect import Parameter, signature
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +8,7 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from evenhand.errors import UserError, suggest
+from evenhand.learning.targets import parameter_names, resolve
 from evenhand.settings import ModelSpec
 
 ScoreKind = Literal["probability", "margin", "vote"]
@@ -26,36 +24,15 @@ def _instantiate(value: Any, seed: int) -> Any:
         return [_instantiate(item, seed) for item in value]
     if not (isinstance(value, dict) and "_target_" in value):
         return value
-    target = value["_target_"]
-    try:
-        factory = resolve_name(target)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"Cannot import {target!r} ({error}). Correct _target_, or install its package.") from error
     given = {name: _instantiate(item, seed) for name, item in value.items() if name != "_target_"}
-    accepted = _parameter_names(factory)
-    for name in given:
-        if name not in accepted:
-            raise UserError(f"{target} has no parameter {name!r}. {suggest(name, accepted, most=60)}")
+    factory = resolve(value["_target_"], given)
     # Each fit has one core, and draws from the run's seed, unless the YAML says otherwise.
     implied = {"random_state": seed} | ({"n_jobs": 1} if _is_booster(factory) else {})
-    return factory(**{name: item for name, item in implied.items() if name in accepted} | given)
+    return factory(**{name: item for name, item in implied.items() if name in parameter_names(factory)} | given)
 
 
 def _is_booster(factory: Any) -> bool:
     return factory.__module__.startswith(("xgboost", "lightgbm"))
-
-
-def _parameter_names(factory: Any) -> list[str]:
-    """The boosters take any keyword and ignore a misspelt one, so `**kwargs` is followed up the class tree."""
-    names: set[str] = set()
-    for owner in [owner for owner in getattr(factory, "__mro__", []) if "__init__" in vars(owner)][:-1] or [factory]:
-        parameters = signature(owner).parameters.values()
-        names |= {parameter.name for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD}
-        if all(parameter.kind is not Parameter.VAR_KEYWORD for parameter in parameters):
-            break
-    if factory.__module__.startswith("lightgbm"):
-        names.update(*resolve_name("lightgbm.basic:_ConfigAliases")._get_all_param_aliases().values())
-    return sorted(names)
 
 
 def takes_weights(estimator: Any) -> bool:

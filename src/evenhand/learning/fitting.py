@@ -23,6 +23,7 @@ class Fitted:
     layout: Layout | None  # set where the learner wants one-hot columns
     seen: np.ndarray  # the classes in its training rows
     restore: np.ndarray  # a factor for each class's probability, where rows were left out and no weight made up for it
+    rows: int  # how many different ones it was fitted on
     note: str
 
     def view(self, matrix: np.ndarray) -> np.ndarray:
@@ -68,7 +69,8 @@ def fit(spec: ModelSpec, rows: Rows, sample: Sample, seed: int) -> Fitted:
             restore[labels] = stands_for
             repeated = _duplicate(copies, estimator, matrix.shape[1], notes)
             estimator.fit(matrix[repeated], compact[repeated])
-    return Fitted(estimator, kind, layout, seen, restore, " ".join([*notes, getattr(estimator, "note_", "")]).strip())
+    note = " ".join([*notes, getattr(estimator, "note_", "")]).strip()
+    return Fitted(estimator, kind, layout, seen, restore, len(used), note)
 
 
 def _duplicate(copies: np.ndarray, estimator: Any, width: int, notes: list[str]) -> np.ndarray:

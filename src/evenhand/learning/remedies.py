@@ -1,16 +1,16 @@
 """Remedies that weigh, repeat or leave out real rows. Each is named by a file in `conf/remedy/`."""
 
 from dataclasses import replace
-from pkgutil import resolve_name
 
 import numpy as np
 
 from evenhand.learning.rows import Rows, Sample, first_of_each_class, spread_copies
+from evenhand.learning.targets import resolve
 from evenhand.settings import RemedySpec
 
 
 def apply_remedy(spec: RemedySpec, rows: Rows, seed: int) -> Sample:
-    return resolve_name(spec.target)(rows, seed, **spec.parameters)
+    return resolve(spec.target, spec.parameters)(rows, seed, **spec.parameters)
 
 
 def unchanged(rows: Rows, seed: int) -> Sample:
@@ -45,5 +45,5 @@ def undersample(rows: Rows, seed: int, min_rows: int = 1) -> Sample:
     smallest = int(rows.counts[rows.counts > 0].min())
     copies = np.zeros(len(rows.labels), dtype=np.int32)
     copies[first_of_each_class(rows.labels, max(smallest, min_rows), seed)] = 1
-    note = f"Classes were cut to {min_rows} rows, as the smallest has fewer." if smallest < min_rows else ""
-    return replace(Sample.of(rows), copies=copies, note=note)
+    notes = (f"Classes were cut to {min_rows} rows, as the smallest has fewer.",) if smallest < min_rows else ()
+    return replace(Sample.of(rows), copies=copies, notes=notes)

@@ -27,13 +27,17 @@ class Sample:
     class_weights: np.ndarray
     synthetic: np.ndarray
     synthetic_labels: np.ndarray
-    note: str = ""
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, rows: Rows) -> "Sample":
         """The rows as they are."""
         copies = np.ones(len(rows.labels), dtype=np.int32)
         return cls(copies, np.ones(len(rows.costs)), np.array(rows.matrix[:0]), np.array(rows.labels[:0]))
+
+    @property
+    def is_plain(self) -> bool:
+        return bool((self.copies == 1).all() and not np.ptp(self.class_weights) and not len(self.synthetic))
 
     def labels(self, rows: Rows) -> np.ndarray:
         return np.concatenate([rows.labels, self.synthetic_labels])

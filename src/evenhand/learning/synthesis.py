@@ -52,7 +52,7 @@ def smote(
     sample = replace(sample, synthetic=synthetic, synthetic_labels=labels, copies=copies.astype(np.int32))
     if cleaning and classes > 1:
         sample = _clean(rows, sample, cleaning, random, notes)
-    return replace(sample, note=" ".join(sorted(notes)))
+    return replace(sample, notes=tuple(sorted(notes)))
 
 
 def _synthesise(

@@ -1,0 +1,93 @@
+"""The grid: every model with every remedy, and which of those pairs make sense."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from evenhand.errors import UserError
+from evenhand.learning.estimators import ScoreKind, build, score_kind, takes_weights
+from evenhand.learning.voting import Vote
+from evenhand.settings import ModelSpec, RemedySpec, TrainStage
+
+NO_REMEDY = "none"
+BASELINE = "baseline"
+TUNED = "tuned"
+
+
+@dataclass(frozen=True)
+class Cell:
+    model: str
+    remedy: str
+    family: str
+    kind: ScoreKind
+    members: list[str]  # the models whose fits give its scores: itself, or a vote's members
+    sample: str  # the remedy that those are fitted with; `threshold` is fitted with `none`
+    tunes_rule: bool = False
+    status: Literal["ok", "not_applicable", "failed"] = "ok"
+    note: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    folds: int = 0  # how many it was scored on: fewer than all if it lost a race
+    training_rows: int = 0  # the most different rows that one of its fits saw
+
+    @property
+    def name(self) -> str:
+        return f"{self.model}+{self.remedy}"
+
+
+def plan_cells(settings: TrainStage, weighing: set[str], unusable: dict[str, str]) -> list[Cell]:
+    """`weighing` names the remedies that work by class weights; `unusable` gives a reason for those that cannot run."""
+    learners = {name: check_model(name, spec) for name, spec in settings.model.items()}
+    cells = []
+    for model in settings.models:
+        spec, learner = settings.model[model], learners[model]
+        members = learner.members if isinstance(learner, Vote) else [model]
+        kind = learner.kind if isinstance(learner, Vote) else score_kind(learner)
+        for remedy in settings.remedies:
+            recipe = settings.remedy[remedy]
+            sample = NO_REMEDY if _leaves_rows_alone(recipe, settings) else remedy
+            reasons = [unusable.get(remedy), _vote_objection(learner, learners)]
+            if remedy != NO_REMEDY:
+                reasons += [
+                    _objection(name, settings.model[name], learners[name], sample, weighing) for name in members
+                ]
+            note = next(filter(None, reasons), "")
+            status: Literal["ok", "not_applicable"] = "not_applicable" if note else "ok"
+            cells.append(
+                Cell(
+                    model, remedy, spec.family, kind, members, sample, recipe.tunes_rule, status, note, spec.parameters
+                )
+            )
+    return cells
+
+
+def check_model(name: str, spec: ModelSpec) -> Any:
+    try:
+        learner = build(spec, seed=0)
+    except (UserError, TypeError) as error:
+        raise UserError(f"Model {name!r}: {error}") from error
+    if not isinstance(learner, Vote) and not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+        raise UserError(f"Model {name!r}: {spec.target} has no fit and predict. Name a scikit-learn classifier.")
+    return learner
+
+
+def _leaves_rows_alone(recipe: RemedySpec, settings: TrainStage) -> bool:
+    plain = settings.remedy[NO_REMEDY]
+    return (recipe.target, recipe.parameters) == (plain.target, plain.parameters)
+
+
+def _objection(model: str, spec: ModelSpec, learner: Any, sample: str, weighing: set[str]) -> str | None:
+    if spec.family == BASELINE:
+        return "The baseline ignores the features, so a remedy has nothing to change."
+    if spec.balances_itself and sample != NO_REMEDY:
+        return f"{model} balances the classes itself."
+    if sample in weighing and not takes_weights(learner):
+        return f"{model} takes no row weights; oversample is the nearest remedy."
+    return None
+
+
+def _vote_objection(learner: Any, learners: dict[str, Any]) -> str | None:
+    for member in learner.members if isinstance(learner, Vote) else []:
+        if isinstance(learners[member], Vote):
+            return f"A vote cannot be a member of a vote, as {member} is."
+        if learner.voting == "soft" and score_kind(learners[member]) != "probability":
+            return f"Soft voting needs probabilities, which {member} does not give. Use hard voting."
+    return None

@@ -1,0 +1,85 @@
+"""Intervals, ties and chance, from one set of resamples that everything scored on the same rows shares."""
+
+import numpy as np
+
+from evenhand.scoring.metrics import METRICS, Tally
+from evenhand.scoring.objective import Objective
+
+RESAMPLES = 1000
+MOST_BLOCKS = 1000
+LEVEL = 0.05
+
+
+class Bootstrap:
+    """Resamples whole groups. Many groups are dealt into blocks at random, which keeps the variance and saves time."""
+
+    def __init__(self, truth: np.ndarray, groups: np.ndarray, objective: Objective, seed: int, repeats: int = 1):
+        self.truth, self.objective, self.repeats = truth, objective, repeats
+        self.random = np.random.default_rng(seed)
+        distinct, group_of_row = np.unique(groups, return_inverse=True)
+        self.blocks = min(len(distinct), MOST_BLOCKS)
+        self.block_of_row = (self.random.permutation(len(distinct)) % self.blocks)[group_of_row]
+        # Smooth weights (the Bayesian bootstrap) never lose a rare class from a resample.
+        self.weights = self.random.standard_exponential((RESAMPLES, self.blocks)) / repeats
+        self.actual = self._total(truth)
+        self.unseen = self.random.standard_gamma(0.5, (3, *self.actual.shape)) * (self.actual > 0)
+
+    def _total(self, labels: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
+        classes = self.objective.classes
+        by_block = np.bincount(self.block_of_row * classes + labels, amounts, self.blocks * classes)
+        return self.weights @ by_block.reshape(self.blocks, classes)
+
+    def resample(self, predicted: np.ndarray) -> Tally:
+        hits, costs = self._total(self.truth, predicted == self.truth), self.objective.costs
+        cost = self.actual - hits if costs is None else self._total(self.truth, costs[self.truth, predicted])
+        return Tally(hits, self._total(predicted), self.actual, cost)
+
+    def intervals(self, resampled: Tally, scores: dict[str, float], names: list[str]) -> dict[str, float]:
+        """95% intervals around `scores`, as `<name>_low` and `<name>_high`.
+
+        Five hits out of five would resample as certainty. So the width comes from counts with half a hit, half a miss
+        and half a false alarm added to each class, as in a Jeffreys interval.
+        """
+        hit, miss, alarm = self.unseen
+        hits, predicted, actual = resampled.hits + hit, resampled.predicted + hit + alarm, resampled.actual + hit + miss
+        softened, ends = Tally(hits, predicted, actual, resampled.cost + miss), {}
+        for name in names:
+            values = METRICS[name](softened, self.objective.beta)
+            low, high = scores[name] + np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]) - np.median(values)
+            least, most = {"cost": (0, np.inf), "mcc": (-1, 1)}.get(name, (0, 1))
+            ends |= {f"{name}_low": float(max(low, least)), f"{name}_high": float(min(high, most))}
+        return ends
+
+    def against_chance(self, predicted: np.ndarray) -> tuple[float, float]:
+        """The metric's mean when labels are shuffled against these predictions, and the p-value of doing better.
+
+        Shuffling treats rows as independent, which groups and repeats are not; resampling allows for that but is
+        loose for tiny classes. The larger p-value counts.
+        """
+        from scipy.stats import random_table
+
+        objective, resampled = self.objective, self.resample(predicted)
+        seen = objective.tally(self.truth, predicted)
+        tables = random_table(seen.actual, seen.predicted, seed=self.random).rvs(RESAMPLES, method="patefield")
+        shuffled = objective.merit(Tally.of(tables, objective.costs))
+        by_shuffling = np.sum(shuffled >= objective.merit(seen) - 1e-12)
+        unrelated = resampled.actual[:, :, None] * resampled.predicted[:, None, :] / resampled.rows[:, None, None]
+        by_resampling = np.sum(objective.merit(resampled) <= objective.merit(Tally.of(unrelated, objective.costs)))
+        return objective.sign * float(shuffled.mean()), (1 + int(max(by_shuffling, by_resampling))) / (1 + RESAMPLES)
+
+
+def tied_with_best(merits: np.ndarray, resampled: np.ndarray) -> np.ndarray:
+    """Which cells a paired comparison cannot tell from the best. `resampled` has a row for each cell.
+
+    The bar is the largest gap that chance gives among all the comparisons at once (the max-t method).
+    """
+    best = merits.argmax()
+    gaps = resampled[best] - resampled
+    spread = np.maximum(gaps.std(axis=1), 1e-12)
+    by_chance = np.abs(gaps - gaps.mean(axis=1, keepdims=True)) / spread[:, None]
+    return merits[best] - merits <= np.quantile(by_chance.max(axis=0), 1 - LEVEL) * spread
+
+
+def paired_effect(change: float, resampled_changes: np.ndarray) -> dict[str, float]:
+    low, high = change + np.quantile(resampled_changes, [LEVEL / 2, 1 - LEVEL / 2]) - np.median(resampled_changes)
+    return {"effect": change, "effect_low": float(low), "effect_high": float(high)}
