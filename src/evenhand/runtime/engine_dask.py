@@ -1,6 +1,7 @@
 """The same fits on a Dask cluster."""
 
 import logging
+import multiprocessing
 import pickle
 import threading
 import warnings
@@ -78,6 +79,8 @@ class DaskEngine:
 
     def _start_cluster(self) -> LocalCluster:
         self._resources.enter_context(dask.config.set(LOCAL_CONFIG))
+        if multiprocessing.get_start_method(allow_none=True) == "loky":  # in a parallel sweep's job
+            multiprocessing.set_start_method("spawn", force=True)  # new workers would inherit a name unknown to them
         cluster = LocalCluster(
             n_workers=self._workers,
             threads_per_worker=1,
@@ -87,7 +90,10 @@ class DaskEngine:
             memory_limit=0,
             silence_logs=logging.CRITICAL,
         )
-        return self._resources.enter_context(cluster)
+        self._resources.enter_context(cluster)
+        for nanny in cluster.workers.values():  # left alone, each would wait seconds for a running fit
+            self._resources.callback(cluster.sync, nanny.close, timeout=0.1)
+        return cluster
 
     def _share(self, client: Client) -> Future:
         """Send the data once, as a task: unlike scattered data, the scheduler can restore it when workers die."""

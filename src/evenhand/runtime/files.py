@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import csv
 import json
 import math
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,17 +27,17 @@ _INERT = _LEAD + r"(?:[=@]|[+\-][+\-/ ]*|[+\-][$€£]?[0-9.,]+(?:[eE][+\-][0-9]
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write. It becomes `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name[:50]}.{os.urandom(6).hex()}{PARTIAL}")
+    draft = path.with_name(f".{path.name[:50]}.{os.urandom(6).hex()}{PARTIAL}")
     try:
-        yield partial
-        partial.replace(path)
+        yield draft
+        draft.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="\n")
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -48,17 +50,18 @@ def read_json(path: Path) -> Any:
 
 
 def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    write_text(path, escape_formulas(frame).to_csv(index=False, lineterminator="\n"))
+    as_text = partial(escape_formulas(frame).to_csv, index=False, lineterminator="\n")
+    text = as_text()
+    # Python leaves a lone carriage return unquoted, and a reader would start a new row there.
+    write_text(path, as_text(quoting=csv.QUOTE_NONNUMERIC) if "\r" in text else text)
 
 
 def read_csv(path: Path, text: Collection[str] = ()) -> pd.DataFrame:
     """Undo `write_csv`. Columns named in `text` stay exactly as written; in the others a blank is missing."""
     import pandas as pd
 
-    exact = dict.fromkeys([*text, *_escape(pd.Series(list(text), dtype="str"))], str)
-    frame = pd.read_csv(
-        path, encoding="utf-8", converters=exact, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    exact = dict.fromkeys([*text, *_escape(pd.Series(list(text), dtype="str"))], "str")
+    frame = pd.read_csv(path, encoding="utf-8", dtype=exact, keep_default_na=False, na_values=[""])
     return _with_text(frame, _unescape).fillna(dict.fromkeys(text, ""))
 
 
