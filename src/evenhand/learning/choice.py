@@ -58,7 +58,8 @@ class Recipe:
 
 def choose(candidates: list[Candidate], tuning: Tuning, objective: Objective, blending: bool) -> Recipe:
     """Sees only the `tuning` rows, so repeating it on other folds shows what the whole choice is worth."""
-    shortlist = _shortlist(candidates, tuning, objective)[: SHORTLIST if blending else 1]
+    entrants = [candidate for candidate in candidates if _may_enter(candidate.cell, blending)] or candidates
+    shortlist = _shortlist(entrants, tuning, objective)[: SHORTLIST if blending else 1]
     members, blend = _blend(shortlist, tuning)
     scores = [member.scores[tuning.rows] for member in members]
     if len(members) > 1:
@@ -66,6 +67,11 @@ def choose(candidates: list[Candidate], tuning: Tuning, objective: Objective, bl
         blend = Blend(blend.kinds, blend.calibrations, blend.weights, overall)
     rule = tune_rule(blend.probabilities(scores), tuning.truth, tuning.weights, objective)
     return Recipe([member.cell for member in members], blend, rule)
+
+
+def _may_enter(cell: Cell, blending: bool) -> bool:
+    is_vote = cell.members != [cell.model]  # already a blend, of cells that can enter for themselves
+    return cell.family != BASELINE and not (blending and is_vote)
 
 
 def _log(probabilities: np.ndarray) -> np.ndarray:
@@ -78,9 +84,8 @@ def _shortlist(candidates: list[Candidate], tuning: Tuning, objective: Objective
     def merit(candidate: Candidate) -> float:
         return float(objective.merit(objective.tally(tuning.truth, candidate.predicted[tuning.rows], tuning.weights)))
 
-    learners = [candidate for candidate in candidates if candidate.cell.family != BASELINE] or candidates
     shortlist, fits, of_model = [], set(), Counter[str]()
-    for candidate in sorted(learners, key=merit, reverse=True):
+    for candidate in sorted(candidates, key=merit, reverse=True):
         cell = candidate.cell
         if (cell.model, cell.sample) not in fits and of_model[cell.model] < CELLS_PER_MODEL:
             shortlist.append(candidate)

@@ -48,6 +48,8 @@ def fit_with_weights(estimator: Any, matrix: np.ndarray, labels: np.ndarray, wei
         with config_context(enable_metadata_routing=True):
             estimator.estimator.set_fit_request(sample_weight=True)
             estimator.fit(matrix, labels, sample_weight=weights)
+        for part in (estimator.estimator, *estimator.estimators_):
+            vars(part).pop("_metadata_request", None)  # it points back at its owner, and skops cannot save a cycle
     else:
         estimator.fit(matrix, labels, sample_weight=weights)
 

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from evenhand.learning.crossfit import Outcome, Task, fit_fold
+from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.runtime.cache import FitCache
 from evenhand.runtime.engine import Crashed, Engine
 from evenhand.runtime.fingerprints import own_code
@@ -75,4 +76,4 @@ class FitRunner:
 def _fitting_code() -> list[Any]:
     sources = [file for pattern in FITTING_SOURCES for file in sorted(PACKAGE.glob(pattern))]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-    return [digest, installed(*MODEL_LIBRARIES, "scikit-learn-intelex"), platform.machine()]
+    return [digest, installed(*MODEL_LIBRARIES, "scikit-learn-intelex"), ACCELERATED, platform.machine()]

@@ -21,6 +21,6 @@ def in_parallel(
     with open_engine(execution.model_copy(update={"engine": EngineSettings()}), partial(copy, shared)) as engine:
         for at, result in engine.map(function, tasks):
             if isinstance(result, Crashed):
-                raise UserError(f"{result.reason} Try again with fewer `jobs`; finished fits are kept.")
+                raise UserError(f"The run stopped, as {result.reason}. Finished fits are kept.")
             results[at] = result
     return [results[at] for at in range(len(tasks))]

@@ -1,5 +1,6 @@
 """Forests grown by oneDAL where it is installed, and by scikit-learn elsewhere."""
 
+import os
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 from sklearn import ensemble
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-ACCELERATED = find_spec("sklearnex") is not None
+ACCELERATED = find_spec("sklearnex") is not None and os.environ.get("EVENHAND_ONEDAL") != "0"
 backend = import_module("sklearnex.ensemble") if ACCELERATED else ensemble
 
 
