@@ -81,17 +81,51 @@ stages:
       - data/resampled
       - data/settings/train.yaml
       - src/evenhand/data/encoding.py
+      - src/evenhand/data/table.py
       - src/evenhand/errors.py
+      - src/evenhand/learning/calibration.py
+      - src/evenhand/learning/cells.py
+      - src/evenhand/learning/choice.py
+      - src/evenhand/learning/crossfit.py
       - src/evenhand/learning/estimators.py
+      - src/evenhand/learning/fitting.py
+      - src/evenhand/learning/heldout.py
+      - src/evenhand/learning/inspection.py
+      - src/evenhand/learning/judging.py
       - src/evenhand/learning/learners/forest.py
       - src/evenhand/learning/learners/kernel_svm.py
       - src/evenhand/learning/learners/sampled_tree.py
       - src/evenhand/learning/remedies.py
       - src/evenhand/learning/rows.py
+      - src/evenhand/learning/rules.py
       - src/evenhand/learning/synthesis.py
       - src/evenhand/learning/targets.py
+      - src/evenhand/learning/training.py
+      - src/evenhand/learning/tuning.py
+      - src/evenhand/learning/verdict.py
       - src/evenhand/learning/voting.py
+      - src/evenhand/runtime/cache.py
+      - src/evenhand/runtime/engine.py
+      - src/evenhand/runtime/engine_dask.py
+      - src/evenhand/runtime/engine_local.py
+      - src/evenhand/runtime/files.py
+      - src/evenhand/runtime/fingerprints.py
+      - src/evenhand/runtime/fit_runner.py
+      - src/evenhand/runtime/folds.py
+      - src/evenhand/runtime/journal.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/progress.py
+      - src/evenhand/runtime/project.py
+      - src/evenhand/runtime/results.py
+      - src/evenhand/runtime/versions.py
+      - src/evenhand/runtime/workers.py
+      - src/evenhand/scoring/costs.py
+      - src/evenhand/scoring/metrics.py
+      - src/evenhand/scoring/objective.py
+      - src/evenhand/scoring/ranking.py
+      - src/evenhand/scoring/uncertainty.py
       - src/evenhand/settings.py
+      - src/evenhand/stages/train.py
     outs:
       - data/scores
       - data/training.json
@@ -103,6 +137,42 @@ stages:
       - data/split
       - data/scores
       - data/settings/evaluate.yaml
+      - src/evenhand/data/encoding.py
+      - src/evenhand/data/schema.py
+      - src/evenhand/data/table.py
+      - src/evenhand/errors.py
+      - src/evenhand/learning/calibration.py
+      - src/evenhand/learning/cells.py
+      - src/evenhand/learning/choice.py
+      - src/evenhand/learning/crossfit.py
+      - src/evenhand/learning/estimators.py
+      - src/evenhand/learning/fitting.py
+      - src/evenhand/learning/heldout.py
+      - src/evenhand/learning/inspection.py
+      - src/evenhand/learning/leaderboard.py
+      - src/evenhand/learning/learners/forest.py
+      - src/evenhand/learning/rows.py
+      - src/evenhand/learning/rules.py
+      - src/evenhand/learning/targets.py
+      - src/evenhand/learning/verdict.py
+      - src/evenhand/learning/voting.py
+      - src/evenhand/runtime/engine.py
+      - src/evenhand/runtime/engine_dask.py
+      - src/evenhand/runtime/engine_local.py
+      - src/evenhand/runtime/files.py
+      - src/evenhand/runtime/folds.py
+      - src/evenhand/runtime/parallel.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/results.py
+      - src/evenhand/runtime/tables.py
+      - src/evenhand/runtime/workers.py
+      - src/evenhand/scoring/costs.py
+      - src/evenhand/scoring/metrics.py
+      - src/evenhand/scoring/objective.py
+      - src/evenhand/scoring/ranking.py
+      - src/evenhand/scoring/uncertainty.py
+      - src/evenhand/settings.py
+      - src/evenhand/stages/evaluate.py
     outs:
       - data/evaluation
       - reports/leaderboard.csv: {cache: false, persist: true}
@@ -118,17 +188,54 @@ stages:
       - data/evaluation
       - data/settings/champion.yaml
       - src/evenhand/data/encoding.py
+      - src/evenhand/data/schema.py
+      - src/evenhand/data/table.py
       - src/evenhand/errors.py
+      - src/evenhand/learning/calibration.py
+      - src/evenhand/learning/cells.py
+      - src/evenhand/learning/champion.py
+      - src/evenhand/learning/choice.py
+      - src/evenhand/learning/crossfit.py
       - src/evenhand/learning/estimators.py
+      - src/evenhand/learning/fitting.py
+      - src/evenhand/learning/heldout.py
+      - src/evenhand/learning/importance.py
+      - src/evenhand/learning/inspection.py
+      - src/evenhand/learning/judging.py
       - src/evenhand/learning/learners/forest.py
       - src/evenhand/learning/learners/kernel_svm.py
       - src/evenhand/learning/learners/sampled_tree.py
+      - src/evenhand/learning/preparation.py
       - src/evenhand/learning/remedies.py
       - src/evenhand/learning/rows.py
+      - src/evenhand/learning/rules.py
       - src/evenhand/learning/synthesis.py
       - src/evenhand/learning/targets.py
+      - src/evenhand/learning/training.py
+      - src/evenhand/learning/verdict.py
       - src/evenhand/learning/voting.py
+      - src/evenhand/runtime/engine.py
+      - src/evenhand/runtime/engine_dask.py
+      - src/evenhand/runtime/engine_local.py
+      - src/evenhand/runtime/files.py
+      - src/evenhand/runtime/folds.py
+      - src/evenhand/runtime/journal.py
+      - src/evenhand/runtime/model_card.py
+      - src/evenhand/runtime/model_store.py
+      - src/evenhand/runtime/parallel.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/results.py
+      - src/evenhand/runtime/tables.py
+      - src/evenhand/runtime/trusted_types.py
+      - src/evenhand/runtime/versions.py
+      - src/evenhand/runtime/workers.py
+      - src/evenhand/scoring/costs.py
+      - src/evenhand/scoring/metrics.py
+      - src/evenhand/scoring/objective.py
+      - src/evenhand/scoring/ranking.py
+      - src/evenhand/scoring/uncertainty.py
       - src/evenhand/settings.py
+      - src/evenhand/stages/champion.py
     outs:
       - data/verdict
       - models/champion: {persist: true}
@@ -148,6 +255,12 @@ stages:
       - reports/per_class.csv
       - reports/metrics.json
       - data/settings/report.yaml
+      - src/evenhand/runtime/files.py
+      - src/evenhand/runtime/journal.py
+      - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/versions.py
+      - src/evenhand/settings.py
+      - src/evenhand/stages/report.py
     outs:
       - reports/report.html: {persist: true}
       - reports/report.md: {cache: false, persist: true}
@@ -171,8 +284,11 @@ stages:
       - src/evenhand/runtime/files.py
       - src/evenhand/runtime/paths.py
       - src/evenhand/runtime/tracking.py
+      - src/evenhand/runtime/tracking_mlflow.py
+      - src/evenhand/runtime/tracking_process.py
       - src/evenhand/runtime/tracking_records.py
       - src/evenhand/runtime/tracking_store.py
+      - src/evenhand/runtime/workers.py
       - src/evenhand/settings.py
       - src/evenhand/stages/track.py
 

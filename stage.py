@@ -33,6 +33,7 @@ def main():
         return subprocess.call([python, *sys.argv]) if os.name == "nt" else os.execv(python, [python, *sys.argv])
     if (HERE / "src" / "evenhand").is_dir():  # a queued or temporary experiment runs its own copy of the code
         sys.path.insert(0, str(HERE / "src"))
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
     from evenhand.cli import main as evenhand
 
     return evenhand(["stage", *sys.argv[1:]])

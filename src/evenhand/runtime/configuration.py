@@ -92,6 +92,10 @@ def _plain(config: DictConfig, chosen: dict[str, Any] | None = None) -> dict[str
     preset = (chosen or config.hydra.runtime.choices)["preset"]
     ours = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     settings: Any = OmegaConf.to_container(ours, resolve=True, throw_on_missing=False)
+    if isinstance(settings.get("preset"), dict):
+        raise UserError(f"The first line of conf/preset/{preset}.yaml must be `# @package _global_`.")
+    if settings.get("preset", preset) != preset or not isinstance(settings["engine"], dict):
+        raise UserError("Choose the preset and the engine in params.yaml, or under `defaults` in conf/config.yaml.")
     return settings | {"preset": preset}
 
 

@@ -59,11 +59,11 @@ class OutputFolder:
     def publish(self, root: Path) -> None:
         """Replaces the last results with those under `root`. All writing is done first; only renames follow."""
         outgoing = root / "outgoing"
-        for folder in _FOLDERS:
-            if (root / folder).is_dir():
-                shutil.copytree(root / folder, outgoing / folder)
-        new = [path.relative_to(outgoing).as_posix() for path in outgoing.rglob("*") if path.is_file()]
-        new.sort(key=_arrival)
+        files = [file for folder in _FOLDERS for file in (root / folder).rglob("*") if file.is_file()]
+        new = sorted((file.relative_to(root).as_posix() for file in files), key=_arrival)
+        for name in new:  # copies, since the run still tracks from `root`, where no other run can change them
+            (outgoing / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(root / name, outgoing / name)
         with self._lock(), _uninterrupted():
             self.check_free(tuple(new))
             old = self._written()

@@ -8,7 +8,7 @@ from evenhand.errors import UserError
 LEARNER_GROUPS = ("model", "remedy")
 LIST_KEYS = ("models", "remedies", "costs", "require", "data.categorical", "data.drop", "data.keep", "race.rungs")
 
-_QUOTED = re.compile(r"""\s*(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote)).)*)(?P=quote)\s*(?=[,\]}]|$)""")
+_QUOTED = re.compile(r"""\s*(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote))[^\\])*)(?P=quote)\s*(?=[,\]}]|$)""")
 _BARE = re.compile(r"(?:\[[^\[\]]*\]|[^\[\]{},])*")
 _KEY = re.compile(r"""\s*['"]?([\w.-]+)['"]?\s*:""")
 _CONSTANTS = {"null": None, "none": None, "true": True, "false": False}
@@ -24,8 +24,8 @@ def split_argument(argument: str) -> tuple[str, str]:
 
 def read_value(key: str, text: str) -> Any:
     """The value in a single run. Commas make a list only where the setting can be one."""
-    takes_list = key in LIST_KEYS or key.startswith(("model.", "remedy.", "hydra"))
-    if not (takes_list or _QUOTED.fullmatch(text) or text.startswith("{")):
+    takes_list = key in LIST_KEYS or key.startswith(("model.", "remedy."))
+    if not (takes_list or _QUOTED.fullmatch(text) or ("." not in key and text.startswith("{"))):
         return None if text in ("null", "") else text
     values = read_choices(key, text)
     return values[0] if len(values) == 1 else values
@@ -50,7 +50,7 @@ def as_text(value: Any, nested: bool = False) -> str:
     if isinstance(value, list | tuple):
         return "[" + ",".join(as_text(item, nested=True) for item in value) + "]"
     if nested and isinstance(value, str) and re.search(r"""[,\[\]{}]|^['"\s]|\s$|^(null)?$""", value):
-        return "'" + value.replace("'", "\\'") + "'"
+        return "'" + re.sub(r"(\\*)('|$)", lambda end: end[1] * 2 + ("\\'" if end[2] else ""), value) + "'"
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -98,7 +98,9 @@ class _Reader:
             return dict(self.items("}"))
         if _QUOTED.match(self.rest):
             quoted = self._match(_QUOTED)
-            return quoted["text"].replace("\\" + quoted["quote"], quoted["quote"])
+            # As in Hydra, backslashes escape only before a quote, so a Windows path needs none.
+            before_quote = rf"(\\+)({quoted['quote']}|$)"
+            return re.sub(before_quote, lambda end: "\\" * (len(end[1]) // 2) + end[2], quoted["text"])
         word = self._match(_BARE).group().strip()
         return _typed(word) if self.typed else None if word == "null" else word
 

@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from evenhand.errors import UserError
-from evenhand.runtime.overrides import LEARNER_GROUPS
+from evenhand.runtime.overrides import LEARNER_GROUPS, LIST_KEYS
 
 
 def read_params(path: Path, under: str = "") -> dict[str, Any]:
@@ -31,7 +31,7 @@ def dotted(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
     """Flattens sections to keys such as `split.folds`. A learner's parameter stays whole, even if it is a mapping."""
     for name, value in settings.items():
         key = f"{prefix}{name}"
-        if isinstance(value, dict) and not _is_parameter(key):
+        if isinstance(value, dict) and not _is_parameter(key) and key not in LIST_KEYS:
             yield from dotted(value, f"{key}.")
         else:
             yield key, value

@@ -31,6 +31,9 @@ def read_arguments(arguments: list[str]) -> dict[str, Any]:
 
 
 def resolve(project: Project, given: dict[str, Any], command: str) -> Request:
+    for key, value in given.items():
+        if isinstance(value, str) and "," in value and key.split(".")[0] not in ("data", "out", *LEARNER_GROUPS):
+            raise UserError(f"{key} takes one value. To try each of {value}, use `evenhand run -m`.")
     choices = layer(project, {key: [value] for key, value in given.items()})
     composed = compose_settings(project, {key: values[0] for key, values in choices.items()})
     return request_from(composed, project, list(given), command)

@@ -1,5 +1,6 @@
 """`evenhand run`: every stage in one process."""
 
+from importlib import import_module
 from pathlib import Path
 
 from evenhand.runtime.output_folder import OutputFolder
@@ -7,6 +8,7 @@ from evenhand.runtime.paths import Paths
 from evenhand.runtime.process import import_from
 from evenhand.runtime.project import Project
 from evenhand.runtime.request import Request
+from evenhand.runtime.tracking import warm_up
 from evenhand.settings import STAGE_SETTINGS
 from evenhand.stages.runner import run_stage
 
@@ -18,9 +20,12 @@ def compare(request: Request, project: Project) -> None:
     import_from(project.root, Path.cwd())
     out = OutputFolder(execution.out, is_project=project.exists and execution.out.resolve() == project.root)
     out.check_free()
+    warm_up(project.root)
     with out.scratch() as root:
         paths = Paths(root=root, home=project.root)
         for name in STAGE_SETTINGS:
+            if name == "report":  # MLflow logs the cells, in its own process, while the report is drawn
+                import_module("evenhand.stages.track").begin(settings, paths, execution)
             if name == "track":  # a fault in tracking must not cost the results
                 out.publish(root)
             run_stage(name, settings.of_stage(name), paths, execution)

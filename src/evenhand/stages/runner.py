@@ -27,6 +27,8 @@ def run_for_dvc(name: str) -> None:
     if name == "configure":
         import_module("evenhand.stages.configure").run(paths)
         return
+    if name == "track":
+        import_module("evenhand.runtime.tracking").warm_up(paths.home)
     settings, execution = _configured(paths, name), _configured(paths, "execution")
     run_stage(name, STAGE_SETTINGS[name].model_validate(settings), paths, Execution.model_validate(execution))
 

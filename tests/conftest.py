@@ -1,0 +1,10 @@
+import os
+
+from evenhand.runtime.process import use_one_thread
+
+use_one_thread()
+
+# The tests must not log to the developer's own MLflow server or work in their Git and DVC repositories.
+for name in [name for name in os.environ if name.startswith(("MLFLOW_TRACKING", "MLFLOW_EXPERIMENT", "DVC_", "GIT_"))]:
+    del os.environ[name]
+os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DVC_NO_ANALYTICS": "true"}
