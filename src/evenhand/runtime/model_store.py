@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from skops.io.exceptions import UntrustedTypesFoundException
 
 from evenhand.data.schema import Schema
 from evenhand.errors import UserError
-from evenhand.runtime.files import read_json, replacing, write_json, write_text
+from evenhand.runtime.files import read_json, replacing
 from evenhand.runtime.model_card import TRUST_VARIABLE, mlflow_files
 from evenhand.runtime.trusted_types import TRUSTED_TYPES
 from evenhand.runtime.versions import MODEL_LIBRARIES, installed
@@ -30,16 +30,20 @@ WEIGHTS = "champion.skops"
 
 
 def save_champion(champion: Champion, schema: Schema, folder: Path) -> int:
-    """Returns the bytes on disk. The manifest goes first and comes back last, so a half-saved folder never loads."""
-    (folder / MANIFEST).unlink(missing_ok=True)
-    with replacing(folder / WEIGHTS) as partial, _unindented_json():
-        skops.io.dump(champion, partial)
-    described = mlflow_files(champion.name, list(schema.kinds), champion.classes)
-    for name, text in described.items():
-        write_text(folder / name, text)
+    """Returns the bytes on disk. A failure while writing leaves an earlier champion as it was."""
     manifest = {"format": FORMAT, "name": champion.name, "versions": installed("evenhand", *MODEL_LIBRARIES)}
-    write_json(folder / MANIFEST, manifest | {"schema": schema.model_dump(mode="json")})
-    return sum((folder / name).stat().st_size for name in (WEIGHTS, MANIFEST, *described))
+    texts = {
+        MANIFEST: json.dumps(manifest | {"schema": schema.model_dump(mode="json")}, indent=2, ensure_ascii=False),
+        **mlflow_files(champion.name, list(schema.kinds), champion.classes),
+    }
+    with ExitStack() as renames:
+        for name, text in texts.items():
+            renames.enter_context(replacing(folder / name)).write_text(text, encoding="utf-8", newline="\n")
+        with _unindented_json():
+            skops.io.dump(champion, renames.enter_context(replacing(folder / WEIGHTS)))
+        # The manifest goes first and comes back last, so a mix of two champions never loads.
+        (folder / MANIFEST).unlink(missing_ok=True)
+    return sum((folder / name).stat().st_size for name in (WEIGHTS, *texts))
 
 
 def load_champion(folder: Path, trust: Collection[str] = ()) -> tuple[Champion, Schema]:

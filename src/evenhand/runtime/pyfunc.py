@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from evenhand.data.schema import Schema
@@ -26,12 +25,8 @@ class Predictor:
 
     def predict(self, raw: pd.DataFrame) -> pd.DataFrame:
         classes = self.champion.classes
-        typed = self.schema.conform(raw.reset_index(drop=True))
-        if len(raw):
-            probabilities = self.champion.probabilities(typed)
-            decisions = self.champion.decide(probabilities)
-        else:  # learners refuse an empty table
-            probabilities, decisions = np.empty((0, len(classes))), np.empty(0, dtype=int)
+        probabilities = self.champion.probabilities(self.schema.conform(raw.reset_index(drop=True)))
+        decisions = self.champion.decide(probabilities)
         prediction, *names = output_columns(classes)
         answers = pd.DataFrame(probabilities, columns=names, index=raw.index, dtype=float)
         answers.insert(0, prediction, pd.array(classes, dtype="str").take(decisions))

@@ -7,6 +7,7 @@ That also keeps its faults, its logging and its global state out of the run.
 import atexit
 import os
 import pickle
+import runpy
 import socket
 import subprocess
 import sys
@@ -45,7 +46,7 @@ class Comparison:
     data_digest: str
     data_path: str
     sweep: str | None
-    reports: Path
+    reports: list[Path]
     champion: Path
     moves_alias: bool
 
@@ -92,11 +93,9 @@ def open_ui(home: Path, port: int) -> None:
     print(f"The MLflow UI is starting at http://127.0.0.1:{port}/ (Ctrl-C stops it)", flush=True)
     options = ["--backend-store-uri", store.uri, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
     options += ["--artifacts-destination", store.artifacts.as_uri(), "--uvicorn-opts", "--log-level warning"]
-    light = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    command = [sys.executable, "-P", "-m", "mlflow", "server", *options]
-    status = subprocess.call(command, cwd=store.home, env=os.environ | QUIET_ENVIRONMENT | light)
-    if status > 0:
-        raise UserError("The MLflow UI stopped; its reason is above.")
+    os.environ.update(QUIET_ENVIRONMENT, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false")  # jobs take a dozen processes
+    sys.argv = ["mlflow", "server", *options]
+    runpy.run_module("mlflow", run_name="__main__")  # in this process, so that a signal to it stops the server
 
 
 class _Recorder:

@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import mlflow
@@ -72,7 +73,8 @@ class _Log:
             source = json.dumps({"uri": comparison.data_path})
             data = Dataset(comparison.data_name, comparison.data_digest[:32], "local", source)
             self.client.log_inputs(run_id, [DatasetInput(data, [InputTag("mlflow.data.context", "training")])])
-            self.client.log_artifacts(run_id, str(comparison.reports))
+            for report in filter(Path.exists, comparison.reports):
+                self.client.log_artifact(run_id, str(report))
             self.client.log_artifacts(run_id, str(comparison.champion), "champion")
             self.client.set_terminated(run_id)
         self._register(parent, comparison)
@@ -144,8 +146,7 @@ def _connected(server: str | None, store: LocalStore | None) -> Iterator[MlflowC
         if store:
             store.create(_make_tables)
             store.follow_move()
-        uri = store.uri if store else server
-        mlflow.set_tracking_uri(uri)  # proxied artifacts and the registry look here
+        mlflow.set_tracking_uri(store.uri if store else str(server))  # proxied artifacts and the registry look here
         client = MlflowClient()
         if server:
             _check_answers(client, server)

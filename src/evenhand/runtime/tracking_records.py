@@ -19,6 +19,17 @@ from evenhand.runtime.paths import Paths
 from evenhand.runtime.tracking import Comparison, RunRecord
 from evenhand.settings import Execution, Settings
 
+# Named one by one: whatever else the user keeps in reports/ must not be sent to a server.
+REPORTS = (
+    "report.html",
+    "report.md",
+    "figures",
+    "leaderboard.csv",
+    "per_class.csv",
+    "metrics.json",
+    "data.json",
+    "run.json",
+)
 CLASS_MEASURES = ("precision", "recall", "f1")
 SPELLED = str.maketrans({">": "gt_", "<": "lt_", "=": "eq_", "+": "plus", "%": "pct"})
 LONGEST_NAME, LONGEST_VALUE = 200, 4000
@@ -30,7 +41,7 @@ def read_leaderboard(paths: Paths) -> pd.DataFrame:
 
 def describe(settings: Settings, paths: Paths, execution: Execution) -> Comparison:
     """Needs the results of every stage up to the champion's, but not the report."""
-    data = read_json(paths.reports / "data.json")
+    data = read_json(paths.prepared / "data.json")
     champion = read_json(paths.reports / "metrics.json")["champion"]
     shared = {"data": data["name"], "data_hash": data["digest"]} | _provenance(paths, execution)
     varied = ", ".join(f"{key}={value}" for key, value in execution.varied.items())
@@ -54,7 +65,7 @@ def describe(settings: Settings, paths: Paths, execution: Execution) -> Comparis
         data_digest=data["digest"],
         data_path=settings.data.path,
         sweep=execution.sweep,
-        reports=paths.reports.resolve(),
+        reports=[(paths.reports / name).resolve() for name in REPORTS],
         champion=paths.champion.resolve(),
         moves_alias=execution.sweep is None and "/.dvc/tmp/exps/" not in paths.root.resolve().as_posix(),
     )
