@@ -23,6 +23,13 @@ class DataSettings(Section):
     duplicates: Literal["auto", "group", "ignore"] = "auto"
     group: str | None = None
     time: str | None = None
+    # Each of these is read from the file. They are for the few files that can be read in two ways.
+    encoding: str | None = None
+    separator: str | None = Field(None, pattern=r'^([^"\r\n]|tab|\\t|space|comma|semicolon)$')
+    header: bool | None = None
+    decimal: Literal["point", "comma"] | None = None
+    day_first: bool | None = None
+    label_case: Literal["auto", "merge", "keep"] = "auto"
 
 
 class SplitSettings(Section):
