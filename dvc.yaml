@@ -16,9 +16,31 @@ stages:
     deps:
       - ${data.path}
       - data/settings/prepare.yaml
+      - src/evenhand/data/cells.py
+      - src/evenhand/data/conventions.py
+      - src/evenhand/data/dates.py
+      - src/evenhand/data/files/arff.py
+      - src/evenhand/data/files/delimited.py
+      - src/evenhand/data/files/layout.py
+      - src/evenhand/data/files/opening.py
+      - src/evenhand/data/files/records.py
+      - src/evenhand/data/files/source.py
+      - src/evenhand/data/files/text.py
+      - src/evenhand/data/files/workbook.py
       - src/evenhand/data/findings.py
+      - src/evenhand/data/grouping.py
+      - src/evenhand/data/identifiers.py
+      - src/evenhand/data/kinds.py
+      - src/evenhand/data/labels.py
+      - src/evenhand/data/leaks.py
+      - src/evenhand/data/limits.py
+      - src/evenhand/data/names.py
+      - src/evenhand/data/numbers.py
       - src/evenhand/data/preparation.py
+      - src/evenhand/data/reading.py
       - src/evenhand/data/schema.py
+      - src/evenhand/data/screening.py
+      - src/evenhand/data/spellings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
       - src/evenhand/runtime/paths.py
@@ -33,8 +55,15 @@ stages:
     deps:
       - data/prepared
       - data/settings/split.yaml
+      - src/evenhand/data/cells.py
+      - src/evenhand/data/dates.py
+      - src/evenhand/data/findings.py
+      - src/evenhand/data/names.py
+      - src/evenhand/data/numbers.py
       - src/evenhand/data/schema.py
+      - src/evenhand/data/spellings.py
       - src/evenhand/data/splitting.py
+      - src/evenhand/data/stratifying.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
       - src/evenhand/runtime/paths.py
@@ -50,8 +79,14 @@ stages:
       - data/prepared
       - data/split
       - data/settings/resample.yaml
+      - src/evenhand/data/cells.py
+      - src/evenhand/data/dates.py
       - src/evenhand/data/encoding.py
+      - src/evenhand/data/findings.py
+      - src/evenhand/data/names.py
+      - src/evenhand/data/numbers.py
       - src/evenhand/data/schema.py
+      - src/evenhand/data/spellings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
       - src/evenhand/learning/crossfit.py
@@ -137,8 +172,14 @@ stages:
       - data/split
       - data/scores
       - data/settings/evaluate.yaml
+      - src/evenhand/data/cells.py
+      - src/evenhand/data/dates.py
       - src/evenhand/data/encoding.py
+      - src/evenhand/data/findings.py
+      - src/evenhand/data/names.py
+      - src/evenhand/data/numbers.py
       - src/evenhand/data/schema.py
+      - src/evenhand/data/spellings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
       - src/evenhand/learning/calibration.py
@@ -187,8 +228,14 @@ stages:
       - data/scores
       - data/evaluation
       - data/settings/champion.yaml
+      - src/evenhand/data/cells.py
+      - src/evenhand/data/dates.py
       - src/evenhand/data/encoding.py
+      - src/evenhand/data/findings.py
+      - src/evenhand/data/names.py
+      - src/evenhand/data/numbers.py
       - src/evenhand/data/schema.py
+      - src/evenhand/data/spellings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
       - src/evenhand/learning/calibration.py

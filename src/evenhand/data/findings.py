@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -11,11 +13,22 @@ class Finding:
     message: str
     doubt: bool = False  # the scores may mislead, so the terminal and the top of the report show it
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "doubt", bool(self.doubt))  # JSON cannot hold NumPy's truth values
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[object], most: int = 5) -> str:
+def listed(items: Sequence[object] | np.ndarray, most: int = 5) -> str:
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(str(item) for item in items[:most]) + more
+
+
+def print_doubts(findings: Sequence[Finding], most: int = 8) -> None:
+    doubts = [finding for finding in findings if finding.doubt]
+    for finding in doubts[:most]:
+        print(f"Warning: {finding.message}")
+    if len(doubts) > most:
+        print(f"The report has {counted(len(doubts) - most, 'more warning')}.")

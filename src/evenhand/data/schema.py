@@ -1,27 +1,90 @@
-"""What training learned about the columns."""
+"""What training learned about the columns, and how it turns new rows into the same typed columns."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from evenhand.data.cells import from_pandas, tidy
+from evenhand.data.dates import order_votes, parse_dates
+from evenhand.data.findings import listed
+from evenhand.data.names import distinct_names, match_names
+from evenhand.data.numbers import parse_numbers
+from evenhand.data.spellings import known_spellings, respell
 from evenhand.errors import UserError
 from evenhand.settings import Section
+
+
+class Notation(Section):
+    """How one column is written."""
+
+    decimal: str = "."
+    unit: str = ""
+    day_first: bool | None = None  # None where the training file never showed an order
+    levels: tuple[str, ...] = ()  # of a category, commonest first
+
+    def read(self, cells: pa.Array, kind: str, name: str) -> np.ndarray | pd.Series:
+        if kind == "number":
+            return parse_numbers(cells, self.decimal, self.unit)
+        if kind == "date":
+            if self.day_first is None and order_votes(cells)["?"]:
+                raise UserError(
+                    f"The dates in {name!r} could have the day or the month first. "
+                    "Write them as 2024-01-31, or train with data.day_first set."
+                )
+            return parse_dates(cells, bool(self.day_first), serials=True)
+        text = tidy(cells)
+        return as_strings(respell(text, known_spellings(text, self.levels)) if self.levels else text)
 
 
 class Schema(Section):
     target: str
     classes: list[str]
     kinds: dict[str, str]
+    notations: dict[str, Notation] = {}  # noqa: RUF012
+    file_columns: tuple[str, ...] = ()  # all of the training file's, in order, to name those of a file with no header
+    named: bool = True
+    sheet: str | None = None
+    encoding: str | None = None
+
+    def notation(self, name: str) -> Notation:
+        return self.notations.get(name) or Notation()
 
     def conform(self, raw: pd.DataFrame) -> pd.DataFrame:
-        if missing := [name for name in self.kinds if name not in raw]:
-            raise UserError(f"Missing columns: {missing}.")
-        return pd.DataFrame(
-            {
-                name: pd.to_numeric(raw[name], errors="coerce").astype(float)
-                if kind == "number"
-                else raw[name].astype("str")
-                for name, kind in self.kinds.items()
-            }
-        )
+        """The columns in use, typed as in training. Each cell is read without regard to the others."""
+        places = self._places(raw)
+        self.require(places)
+        columns = {
+            name: self.notation(name).read(from_pandas(raw.iloc[:, places[name]]), kind, name)
+            for name, kind in self.kinds.items()
+        }
+        return pd.DataFrame(columns).set_axis(raw.index)
 
     def labels_of(self, raw: pd.DataFrame) -> pd.Series | None:
-        return raw[self.target].astype("str").str.strip() if self.target in raw else None
+        """Each row's label, spelled as in training, or missing. None if the frame has no label column."""
+        place = self._places(raw).get(self.target)
+        if place is None:
+            return None
+        text = tidy(from_pandas(raw.iloc[:, place]))
+        return as_strings(respell(text, known_spellings(text, self.classes))).set_axis(raw.index).rename(self.target)
+
+    def require(self, present: Iterable[str], holder: str = "The table") -> None:
+        found = set(present)
+        if missing := [repr(name) for name in self.kinds if name not in found]:
+            noun = "column" if len(missing) == 1 else "columns"
+            raise UserError(
+                f"{holder} lacks the {noun} {listed(missing, 20)}, which the model uses. Empty cells will do."
+            )
+
+    def _places(self, raw: pd.DataFrame) -> dict[str, int]:
+        names = distinct_names(
+            f"column_{name}" if not self.named and isinstance(name, int) else str(name) for name in raw
+        )
+        place = {name: position for position, name in enumerate(names)}
+        matched = match_names([*self.kinds, self.target, *self.file_columns], names)
+        return {name: place[spelling] for name, spelling in matched.items()}
+
+
+def as_strings(text: pa.Array) -> pd.Series:
+    return pd.Series(text, dtype="str")

@@ -1,0 +1,36 @@
+"""Settling what a cell cannot show by itself: the decimal mark of `1,234` and the order of `01/02/2024`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+Votes = Mapping[str, Counter[str]]  # by column
+
+
+def winner(votes: Counter[str], first: str, second: str) -> str | None:
+    """The choice that the telling cells agree on, but for a few slips."""
+    for choice, other in ((first, second), (second, first)):
+        if votes[choice] > 4 * votes[other]:
+            return choice
+    return None
+
+
+def settle(votes: Votes, first: str, second: str, fixed: str | None = None) -> dict[str, str | None]:
+    """For each column, what its own cells show, or else what the format fixes, or else what the other columns show."""
+    own = {name: winner(cast, first, second) for name, cast in votes.items()}
+    shown = set(own.values()) - {None}
+    shared = fixed or (shown.pop() if len(shown) == 1 else None)
+    return {name: own[name] or (None if cast[first] and cast[second] else shared) for name, cast in votes.items()}
+
+
+def is_open(votes: Counter[str]) -> bool:
+    """Whether any cell reads both ways."""
+    return any(key.endswith("?") for key in +votes)
+
+
+def all_settled(columns: Iterable[Counter[str]], first: str, second: str) -> bool:
+    """Whether more rows could not change the outcome: some column shows a choice, and none is waiting for one."""
+    votes = list(columns)
+    decided = [winner(cast, first, second) is not None for cast in votes]
+    return not votes or (
+        any(decided) and all(done or not is_open(cast) for done, cast in zip(decided, votes, strict=True))
+    )

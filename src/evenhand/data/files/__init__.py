@@ -1,0 +1,1 @@
+"""File formats. Each reader gives column names and batches of cells, and leaves their meaning alone."""
