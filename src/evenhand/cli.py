@@ -62,11 +62,15 @@ def _stage(options: argparse.Namespace) -> None:
 
 def _init(options: argparse.Namespace) -> None:
     from evenhand.data.preparation import prepare
+    from evenhand.runtime.request import read_arguments, resolve
     from evenhand.runtime.scaffold import check_free, create_project
-    from evenhand.settings import DataSettings
 
     check_free(options.folder)
-    data = DataSettings(path=str(options.data), target=options.target, sheet=options.sheet)
+    named = {"data.path": str(options.data), "data.target": options.target, "data.sheet": options.sheet}
+    given = named | read_arguments(options.settings)
+    if others := [key for key in given if not key.startswith("data.")]:
+        raise UserError(f"init takes only data.* settings. Set {others[0]} in the new project's params.yaml.")
+    data = resolve(Project(options.folder.resolve(), exists=False), given, "evenhand init").settings.data
     target = prepare(data).schema.target  # a wrong file or column stops here, before anything is written
     create_project(options.folder, data.model_copy(update={"target": target}))
     print(f"Made a project that predicts {target!r}. Its settings are in params.yaml. Next:")
@@ -118,6 +122,7 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="make a Git and DVC project around your table")
     init.add_argument("folder", type=_path, metavar="DIR")
+    init.add_argument("settings", nargs="*", metavar="data.KEY=VALUE", help="such as data.group=patient")
     init.add_argument("--data", type=_path, required=True, metavar="FILE", help="the table, which is copied")
     init.add_argument("--target", metavar="COLUMN", help="the label column (default: the last one)")
     init.add_argument("--sheet", help="the sheet of a workbook")

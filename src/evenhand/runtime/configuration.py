@@ -51,7 +51,7 @@ def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[Launc
         settings = _plain(config, hydra.runtime.choices)
         return job(Launched(hydra.job.num, settings, at_once=hydra.launcher.get("n_jobs", 1)))
 
-    own = {"hydra.sweep.dir": [_literal(work.as_posix())], "hydra.output_subdir": [None]}
+    own: dict[str, list[Any]] = {"hydra.sweep.dir": [_literal(work.as_posix())], "hydra.output_subdir": [None]}
     quiet = {"hydra/hydra_logging": ["none"], "hydra/job_logging": ["none"]}
     with _hydra(project):
         hydra = GlobalHydra.instance().hydra

@@ -56,7 +56,7 @@ def layer(project: Project, given: Choices) -> Choices:
 def request_from(composed: dict[str, Any], project: Project, given: list[str], command: str) -> Request:
     params = _params(project)
     settings, how = validate(composed, names_remedies="remedies" in (*params, *given))
-    execution = Execution(**how | {"out": how["out"] or project.root}, command=command)
+    execution = Execution.model_validate(how | {"out": how["out"] or project.root, "command": command})
     notes = unused_settings(settings, [*params, *given]) + masked_settings(project, settings, params, given)
     if not project.exists and project.params.is_file():
         notes.append("params.yaml is not read, because this folder is not an Evenhand project; see `evenhand init`.")

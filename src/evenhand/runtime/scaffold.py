@@ -9,7 +9,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, SafeRepresenter
 
 from evenhand.errors import UserError
 from evenhand.runtime.files import write_text
@@ -35,9 +35,11 @@ def create_project(folder: Path, data: DataSettings) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".evenhand-init-", dir=folder) as name:
         draft = Path(name).resolve()
-        table = _write_files(draft, data)
+        tables = _copy_tables(draft, data)
+        _write_pipeline(draft)
+        _write_params(draft, data.model_dump(mode="json", exclude_defaults=True) | tables)
         _call(["git", "init", "--quiet"], draft)
-        _call([sys.executable, "-m", "dvc", "add", "--quiet", table], draft)
+        _call([sys.executable, "-m", "dvc", "add", "--quiet", *tables.values()], draft)
         staged = [entry.name for entry in draft.iterdir() if entry.name != ".git"]
         for entry in staged:
             (draft / entry).rename(folder / entry)
@@ -49,24 +51,33 @@ def create_project(folder: Path, data: DataSettings) -> None:
     write_text(folder / ".evenhand" / "command", shutil.which("evenhand", path=sysconfig.get_path("scripts")) or "")
 
 
-def _write_files(draft: Path, data: DataSettings) -> str:
-    table = f"data/raw/{Path(data.path).name}"
-    for source, name in [*((BUNDLED / name, name) for name in _COPIED), (Path(data.path), table)]:
-        (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, draft / name)
+def _copy_tables(draft: Path, data: DataSettings) -> dict[str, str]:
+    """The new value of each setting that names a table."""
+    (draft / "data" / "raw").mkdir(parents=True)
+    tables: dict[str, str] = {}
+    for key, source in data.model_dump(include={"path", "test_path"}, exclude_none=True).items():
+        name = f"data/raw/{Path(source).name}"
+        tables[key] = f"data/raw/test_{Path(source).name}" if name in tables.values() else name
+        shutil.copyfile(source, draft / tables[key])
+    return tables
+
+
+def _write_pipeline(draft: Path) -> None:
+    for name in _COPIED:
+        write_text(draft / name, (BUNDLED / name).read_text(encoding="utf-8"))
     shutil.copytree(BUNDLED / "conf", draft / "conf", copy_function=shutil.copyfile)
     # Evenhand's source is not in the project; `configure` digests the installed package in its place.
     pipeline = (BUNDLED / "dvc.yaml").read_text(encoding="utf-8")
     write_text(draft / "dvc.yaml", re.sub(r"^ *- src/.*\n", "", pipeline, flags=re.MULTILINE))
-    yaml = YAML()
+
+
+def _write_params(draft: Path, data: dict[str, object]) -> None:
+    yaml = YAML()  # keeps the comments
     yaml.width = 4096
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
+    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)
     params = yaml.load(BUNDLED / "params.yaml")
-    params["data"].update(data.model_dump(exclude_defaults=True), path=table, target=data.target)
+    params["data"].update(data)
     yaml.dump(params, draft / "params.yaml")
-    return table
 
 
 def _commit(folder: Path) -> None:
