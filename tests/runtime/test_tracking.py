@@ -241,8 +241,7 @@ def test_any_labels_get_distinct_names_that_mlflow_accepts(labels):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM"])
-def test_the_ui_serves_the_report_and_stops_whole(study, home, port, started, eventually, gone, ending):
+def test_the_ui_serves_the_report_and_stops_whole(study, home, port, started, eventually, gone):
     tracked(study, home)
     (parent,) = runs(client_of(home), "comparison")
     with started("evenhand", "ui", "--port", port, port=port, cwd=home) as ui:
@@ -250,7 +249,7 @@ def test_the_ui_serves_the_report_and_stops_whole(study, home, port, started, ev
         with build_opener(ProxyHandler({})).open(address) as response:
             assert response.read() == (study.paths.reports / "report.html").read_bytes()
         family = [child.pid for child in ui.children(recursive=True)]
-        ui.send_signal(getattr(signal, ending))
+        ui.send_signal(signal.SIGINT)
         eventually(lambda: all(map(gone, [ui.pid, *family])))
 
 

@@ -102,7 +102,7 @@ def _cells(paths: Paths, shared: dict[str, str]) -> Iterator[RunRecord]:
             name=f"{model} + {remedy}",
             tags=shared | names | remarks | {"kind": "cell", "status": row["status"]},
             params=_params(names | {model: parameters.get(cell, {})}),
-            metrics=_numbers(row) | by_class.get(cell, {}),
+            metrics=_numbers(row) | by_class.get(cell, {}) if row["status"] == "ok" else {},
             texts={"confusion_matrix.csv": _matrix_text(labels, matrix)} if matrix else {},
             status="FAILED" if row["status"] == "failed" else "FINISHED",
         )
