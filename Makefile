@@ -2,7 +2,7 @@
 PYTHON ?= python3
 UV ?= $(if $(shell command -v uv),uv,.uv/bin/uv)
 BOOTSTRAP := $(filter .uv/bin/uv,$(UV))
-RUN := $(UV) run --locked
+RUN := $(UV) run --frozen
 
 .PHONY: run test lint deps
 

@@ -319,6 +319,10 @@ stages:
   track:
     cmd: python stage.py track
     deps:
+      - data/prepared
+      - data/scores
+      - data/evaluation
+      - data/verdict
       - models/champion
       - reports/leaderboard.csv
       - reports/per_class.csv
