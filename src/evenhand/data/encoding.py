@@ -184,7 +184,7 @@ def _learn_class_shares(levels: pd.Series, labels: np.ndarray, groups: np.ndarra
     column, distinct = _as_column(levels), len(np.unique(groups))
     units = groups if distinct > 1 else np.arange(len(groups))
     parts = list(GroupKFold(min(5, max(distinct, 2))).split(column, groups=units))
-    model = TargetEncoder(smooth=10.0, target_type="multiclass", cv=parts)
+    model = TargetEncoder(smooth=10.0, target_type="multiclass" if len(np.unique(labels)) > 2 else "binary", cv=parts)
     cross_fitted = model.fit_transform(column, labels)
     return model.set_params(cv=5), cross_fitted  # the row numbers need not be saved with a champion
 

@@ -32,6 +32,14 @@ class Calibration:
     def apply(self, evidence: np.ndarray) -> np.ndarray:
         return softmax(self.slope * evidence + self.offsets[:, None])
 
+    def carried_over(self, old: np.ndarray, new: np.ndarray) -> "Calibration":
+        """Offsets under which a refit's evidence gives the same mean probabilities as the old did, on the same rows."""
+        wanted, carried = self.apply(old).mean(axis=1), self
+        for _ in range(20):
+            shortfall = np.log((wanted + 1e-9) / (carried.apply(new).mean(axis=1) + 1e-9))
+            carried = Calibration(self.slope, carried.offsets + shortfall)
+        return carried
+
 
 def calibrate(evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Calibration:
     """Least log loss, by Newton's method. A class with no row here keeps an offset of zero."""

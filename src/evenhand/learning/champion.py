@@ -1,19 +1,15 @@
 """The model that users take away."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from evenhand.data.encoding import Encoder
-from evenhand.learning.choice import Blend, Recipe
-from evenhand.learning.estimators import build
-from evenhand.learning.fitting import Fitted, fit
-from evenhand.learning.learners.forest import Forest
-from evenhand.learning.rows import Rows, Sample
+from evenhand.learning.choice import Blend
+from evenhand.learning.fitting import Fitted
 from evenhand.learning.rules import Rule
 from evenhand.learning.voting import Vote
-from evenhand.settings import ModelSpec
 
 
 @dataclass
@@ -44,24 +40,3 @@ class Champion:
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         return self.rule.decide(probabilities.T)
-
-
-def fit_portable(spec: ModelSpec, rows: Rows, sample: Sample, seed: int) -> Fitted:
-    """A fit that loads on any platform."""
-    fitted = fit(spec, rows, sample, seed)
-    return replace(fitted, estimator=fitted.estimator.portable()) if isinstance(fitted.estimator, Forest) else fitted
-
-
-def assemble(
-    recipe: Recipe,
-    specs: dict[str, ModelSpec],
-    fits: dict[tuple[str, str], Fitted],
-    encoder: Encoder,
-    classes: list[str],
-) -> Champion:
-    members = []
-    for cell in recipe.cells:
-        learner = build(specs[cell.model], seed=0)
-        own = [fits[model, cell.sample] for model in cell.members]
-        members.append(Member(own, learner if isinstance(learner, Vote) else None))
-    return Champion(recipe.name, classes, encoder, members, recipe.blend, recipe.rule)

@@ -8,7 +8,7 @@ from evenhand.scoring.metrics import Tally, ratio
 from evenhand.scoring.objective import Objective
 from evenhand.settings import Requirement
 
-ROUNDS = 6
+ROUNDS = 8
 HALF_TRUST_ROWS = 0.5  # a class with this many rows gets half of its adjustment
 
 
@@ -39,7 +39,7 @@ def _for_metric(probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarra
     rule, rounds = Rule(np.eye(objective.classes)), []
     for _ in range(ROUNDS):
         rounds.append(objective.tally(truth, rule.decide(probabilities), weights))
-        settled = rounds[1:] or rounds  # averaging damps the swings; the neutral start would only hold it back
+        settled = rounds[len(rounds) // 2 :]  # averaging damps the swings; the early rounds would only hold it back
         hits, predicted = (
             np.mean([getattr(tally, name) for tally in settled], axis=0) for name in ("hits", "predicted")
         )

@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.data.table import Table
+from evenhand.data.table import Split
 from evenhand.learning import verdict
-from evenhand.learning.champion import Champion, assemble, fit_portable
-from evenhand.learning.choice import Recipe
+from evenhand.learning.building import Builder
+from evenhand.learning.champion import Champion
 from evenhand.learning.heldout import HeldOut
 from evenhand.learning.importance import permutation_importance
-from evenhand.learning.preparation import encode_rows
-from evenhand.learning.remedies import apply_remedy
-from evenhand.learning.training import pairs_of
 from evenhand.learning.verdict import Contest, Predictions
 from evenhand.runtime.files import write_json
 from evenhand.runtime.journal import note
@@ -23,48 +20,35 @@ from evenhand.runtime.parallel import in_parallel
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.results import read_candidate, read_grid, write_expected
 from evenhand.runtime.tables import read_schema, read_split, read_table
-from evenhand.scoring.costs import cost_matrix
 from evenhand.scoring.objective import Objective
-from evenhand.settings import ChampionStage, Execution, ModelSpec
+from evenhand.settings import ChampionStage, Execution
 
 
 @dataclass(frozen=True)
 class Workshop:
     """Builds the recipe twice, side by side: from the training rows to test it, and from all rows to keep it."""
 
-    recipe: Recipe
-    specs: dict[str, ModelSpec]
-    table: Table
-    train: np.ndarray
-    test: np.ndarray
-    objective: Objective
-    settings: ChampionStage
+    builder: Builder
+    split: Split
     paths: Paths
 
     def work(self, job: str) -> dict[str, Any]:
+        train, test = self.split.train, self.split.test
         if job == "test":
-            return self._test(self._build(self.train))
+            return self._test(self.builder.build(train))
         # The user's own test table stays unseen, so that they can go on scoring the saved model on it.
-        positions = np.union1d(self.train, self.test) if self.table.given_test is None else self.train
-        size = save_champion(self._build(positions), read_schema(self.paths), self.paths.champion)
+        positions = np.union1d(train, test) if self.builder.table.given_test is None else train
+        size = save_champion(self.builder.build(positions), read_schema(self.paths), self.paths.champion)
         return {"bytes": size, "rows": len(positions)}
 
-    def _build(self, positions: np.ndarray) -> Champion:
-        resample, seed, pairs = self.settings.resample, self.settings.seed, pairs_of(self.recipe.cells)
-        encoder, rows = encode_rows(self.table, positions, cost_matrix(resample.costs, self.table.classes), seed)
-        samples = {name: apply_remedy(resample.remedy[name], rows, seed) for name in {name for _, name in pairs}}
-        fits = {(model, name): fit_portable(self.specs[model], rows, samples[name], seed) for model, name in pairs}
-        return assemble(self.recipe, self.specs, fits, encoder, self.table.classes)
-
     def _test(self, champion: Champion) -> dict[str, Any]:
-        features, truth = self.table.features.iloc[self.test], self.table.labels[self.test]
+        table, test, objective = self.builder.table, self.split.test, self.builder.contest.objective
+        features, truth = table.features.iloc[test], table.labels[test]
         started = time.perf_counter()
         probabilities = champion.probabilities(features)
         speed = len(truth) / (time.perf_counter() - started)
-        tested = Predictions(
-            self.test, truth, self.table.groups[self.test], probabilities, champion.decide(probabilities)
-        )
-        importance = permutation_importance(champion, features, truth, self.objective, self.settings.seed)
+        tested = Predictions(test, truth, table.groups[test], probabilities, champion.decide(probabilities))
+        importance = permutation_importance(champion, features, truth, objective, self.builder.resample.seed)
         return {"predictions": tested, "rows_per_second": round(speed), "importance": importance}
 
 
@@ -76,7 +60,7 @@ def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:
     turns = contest.turns()
     recipe, *others = in_parallel(Contest.choose, contest, [held_out.everything(), *(t for _, t in turns)], execution)
     expected = contest.apply([(rows, other) for (rows, _), other in zip(turns, others, strict=True)])
-    workshop = Workshop(recipe, grid.specs, table, split.train, split.test, objective, settings, paths)
+    workshop = Workshop(Builder(recipe, contest, grid.specs, settings.resample, table), split, paths)
     tested, saved = in_parallel(Workshop.work, workshop, ["test", "save"], execution)
     scores = {
         "cv": verdict.measure(contest.apply([(np.arange(len(held_out.truth)), recipe)]), objective),

@@ -45,6 +45,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, matrix: np.ndarray, labels: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        self.training_rows_ = matrix, labels, sample_weight
         parameters = self.get_params() | {"n_jobs": 1}
         del parameters["random_splits"], parameters["max_samples"]
         if self.random_splits:
@@ -77,4 +78,18 @@ class Forest(ClassifierMixin, BaseEstimator):
         plain.set_params(n_estimators=self.n_estimators)
         for name in ("estimators_", "classes_", "n_classes_", "n_outputs_", "n_features_in_"):
             setattr(plain, name, getattr(self.forest_, name))
+        if ACCELERATED:
+            matrix, labels, weights = self.training_rows_
+            for tree in plain.estimators_:
+                _restore_mixed_leaves(tree, matrix, np.searchsorted(self.classes_, labels), weights)
         return plain
+
+
+def _restore_mixed_leaves(tree: Any, matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray | None) -> None:
+    """oneDAL predicts from each leaf's class shares, but exports only its commonest class. Count the shares again."""
+    shares = tree.tree_.value[:, 0]
+    mixed = (tree.tree_.children_left < 0) & (tree.tree_.impurity > 1e-6)
+    if mixed.any():
+        counts = np.bincount(tree.apply(matrix) * shares.shape[1] + labels, weights, shares.size).reshape(shares.shape)
+        mixed &= counts.any(axis=1)
+        shares[mixed] = counts[mixed] / counts[mixed].sum(axis=1, keepdims=True)
