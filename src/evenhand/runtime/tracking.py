@@ -17,6 +17,7 @@ from pathlib import Path
 
 from evenhand.errors import UserError
 from evenhand.runtime.tracking_store import LocalStore
+from evenhand.runtime.tracking_view import view_address
 
 EXPERIMENT = "evenhand"
 QUIET_ENVIRONMENT = {
@@ -24,6 +25,11 @@ QUIET_ENVIRONMENT = {
     "MLFLOW_LOGGING_LEVEL": "ERROR",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+LIGHT_SERVER = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # a dozen processes that a review does not need
+    "MLFLOW_ENABLE_AI_GATEWAY": "false",
+    "PYTHONWARNINGS": "ignore",
 }
 
 
@@ -90,10 +96,11 @@ def open_ui(home: Path, port: int) -> None:
     except (OSError, OverflowError) as error:
         raise UserError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from error
     store.follow_move()
-    print(f"The MLflow UI is starting at http://127.0.0.1:{port}/ (Ctrl-C stops it)", flush=True)
+    page = view_address(experiment) if (experiment := store.latest_experiment()) else ""
+    print(f"The MLflow UI is starting; Ctrl-C stops it. Open http://127.0.0.1:{port}/{page}", flush=True)
     options = ["--backend-store-uri", store.uri, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
     options += ["--artifacts-destination", store.artifacts.as_uri(), "--uvicorn-opts", "--log-level warning"]
-    os.environ.update(QUIET_ENVIRONMENT, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false")  # jobs take a dozen processes
+    os.environ.update(QUIET_ENVIRONMENT | LIGHT_SERVER)
     sys.argv = ["mlflow", "server", *options]
     runpy.run_module("mlflow", run_name="__main__")  # in this process, so that a signal to it stops the server
 

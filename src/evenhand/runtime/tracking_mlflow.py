@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -21,6 +22,7 @@ from sqlalchemy import Engine, event
 from evenhand.runtime.files import PARTIAL, write_text
 from evenhand.runtime.tracking import Comparison, Job, RunRecord, TrackingError
 from evenhand.runtime.tracking_store import ARTIFACTS_TAG, LocalStore
+from evenhand.runtime.tracking_view import view_tags
 
 IDENTITY_TAG = "evenhand.identity"
 PARENT_TAG = "mlflow.parentRunId"
@@ -132,9 +134,8 @@ def _experiment(client: MlflowClient, name: str, store: LocalStore | None) -> st
         candidate = name if number == 1 else f"{name}-{number}"
         found = client.get_experiment_by_name(candidate)
         if found is None:
-            # The kind makes the UI open on the table of runs.
-            tags = {"mlflow.experimentKind": "custom_model_development"}
-            return client.create_experiment(candidate, location, tags | ({ARTIFACTS_TAG: location} if location else {}))
+            tags = view_tags(int(time.time() * 1000)) | ({ARTIFACTS_TAG: location} if location else {})
+            return client.create_experiment(candidate, location, tags)
         if found.lifecycle_stage == "active":
             return found.experiment_id
     raise AssertionError

@@ -67,6 +67,12 @@ class LocalStore:
                         {"here": here, "there": there},
                     )
 
+    def latest_experiment(self) -> str | None:
+        """The id of the experiment that has the newest run."""
+        query = "SELECT experiment_id FROM runs WHERE lifecycle_stage = 'active' ORDER BY start_time DESC LIMIT 1"
+        with closing(sqlite3.connect(self.file)) as connection:
+            return next((str(number) for (number,) in connection.execute(query).fetchall()), None)
+
 
 def _uri(file: Path) -> str:
     from sqlalchemy import URL  # slow to import, and needed only where MLflow is
