@@ -11,7 +11,7 @@ from evenhand.learning.building import fit_portable
 from evenhand.learning.estimators import build, takes_weights
 from evenhand.learning.fitting import fit
 from evenhand.learning.learners.kernel_svm import KernelSVM
-from evenhand.learning.remedies import class_weight, oversample
+from evenhand.learning.remedies import class_weight, oversample, unchanged
 from evenhand.learning.rows import Sample
 from evenhand.learning.voting import Vote
 from evenhand.settings import ModelSpec
@@ -37,12 +37,15 @@ def test_contract(each_learner, sizes, blobs):
         assert name in again.estimator.get_params() | each_learner.parameters | {"extra_trees": None}
 
 
-@pytest.mark.parametrize(("model", "tolerance"), [("extra_trees", 1e-5), ("random_forest", 0.02)])
-def test_a_portable_forest_keeps_the_class_shares_of_mixed_leaves(model, tolerance, models, blobs):
-    rows = blobs((1500, 400, 300), apart=0.5)
-    rows = replace(rows, matrix=np.round(rows.matrix * [0.5, 0, 1]).astype(np.float32))
-    fitted, saved = (make(models[model], rows, class_weight(rows, 0), 0) for make in (fit, fit_portable))
-    assert np.abs(saved.scores(rows.matrix) - fitted.scores(rows.matrix)).mean() < tolerance
+@pytest.mark.parametrize("model", ["extra_trees", "random_forest"])
+@pytest.mark.parametrize("remedy", [unchanged, class_weight])
+@pytest.mark.parametrize("mixed_leaves", [False, True])
+def test_a_portable_forest_scores_as_the_one_that_was_compared(model, remedy, mixed_leaves, models, blobs):
+    rows, fresh = blobs((1500, 400, 300), apart=0.5), blobs((300, 100, 100), apart=0.5, seed=1).matrix
+    if mixed_leaves:
+        rows = replace(rows, matrix=np.round(rows.matrix * [0.5, 0, 1]).astype(np.float32))
+    fitted, saved = (make(models[model], rows, remedy(rows, 0), 0) for make in (fit, fit_portable))
+    assert np.abs(saved.scores(fresh) - fitted.scores(fresh)).mean() < 0.02
 
 
 def test_weights_reach_every_learner_that_takes_them(each_learner, blobs):

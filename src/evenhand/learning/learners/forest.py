@@ -58,6 +58,8 @@ class Forest(ClassifierMixin, BaseEstimator):
             forest = backend.RandomForestClassifier(max_samples=min(drawn, len(labels)), **parameters)
             self.forest_ = forest.fit(matrix, labels)
         self.classes_ = self.forest_.classes_
+        if self.random_splits and sample_weight is not None:
+            self.forest_ = self.portable()  # oneDAL would scale even a pure leaf's vote by its rows' weight
         return self
 
     def _pool(self, weights: np.ndarray) -> np.ndarray:
@@ -74,14 +76,15 @@ class Forest(ClassifierMixin, BaseEstimator):
 
     def portable(self) -> Any:
         """The same trees in scikit-learn's own forest, which loads on every platform."""
+        if type(self.forest_).__module__.startswith("sklearn."):
+            return self.forest_
         plain = ensemble.ExtraTreesClassifier() if self.random_splits else ensemble.RandomForestClassifier()
         plain.set_params(n_estimators=self.n_estimators)
         for name in ("estimators_", "classes_", "n_classes_", "n_outputs_", "n_features_in_"):
             setattr(plain, name, getattr(self.forest_, name))
-        if ACCELERATED:
-            matrix, labels, weights = self.training_rows_
-            for tree in plain.estimators_:
-                _restore_mixed_leaves(tree, matrix, np.searchsorted(self.classes_, labels), weights)
+        matrix, labels, weights = self.training_rows_
+        for tree in plain.estimators_:
+            _restore_mixed_leaves(tree, matrix, np.searchsorted(self.classes_, labels), weights)
         return plain
 
 
