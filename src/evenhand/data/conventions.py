@@ -14,12 +14,25 @@ def winner(votes: Counter[str], first: str, second: str) -> str | None:
     return None
 
 
-def settle(votes: Votes, first: str, second: str, fixed: str | None = None) -> dict[str, str | None]:
-    """For each column, what its own cells show, or else what the format fixes, or else what the other columns show."""
+def settle(votes: Votes, first: str, second: str, usual: str | None = None) -> dict[str, str | None]:
+    """For each column, what its own cells show, or else what the other columns show, or else what is usual."""
     own = {name: winner(cast, first, second) for name, cast in votes.items()}
     shown = set(own.values()) - {None}
-    shared = fixed or (shown.pop() if len(shown) == 1 else None)
+    shared = shown.pop() if len(shown) == 1 else usual
     return {name: own[name] or (None if cast[first] and cast[second] else shared) for name, cast in votes.items()}
+
+
+def departures(
+    votes: Votes, learned: Mapping[str, str | None], first: str, second: str, usual: str | None = None
+) -> dict[str, str]:
+    """The columns of a new file whose choice is not the learned one. A file that shows no change has made none."""
+    if usual is None and all(winner(votes[name], first, second) in (None, learned[name]) for name in votes):
+        return {}
+    return {
+        name: choice
+        for name, choice in settle(votes, first, second, usual).items()
+        if choice and choice != learned[name]
+    }
 
 
 def is_open(votes: Counter[str]) -> bool:

@@ -54,7 +54,7 @@ def parse_dates(cells: pa.Array, day_first: bool = False, serials: bool = False)
     return np.append(moments, np.datetime64("NaT", "us"))[distinct.indices.fill_null(-1).to_numpy()]
 
 
-def order_votes(cells: pa.Array) -> Counter[str]:
+def order_votes(cells: pa.Array, dots_tell: bool = True) -> Counter[str]:
     """How many distinct cells can only have the `day` or the `month` first. `?` counts those that read both ways."""
     if not pa.types.is_string(cells.type):
         return Counter()
@@ -64,7 +64,7 @@ def order_votes(cells: pa.Array) -> Counter[str]:
         np.array(pc.replace_substring_regex(text, YEAR_LAST, part).cast(pa.int8())) for part in (r"\1", r"\2")
     )
     either = (first <= 12) & (second <= 12) & (first != second)
-    dotted = matches(text, r"^\d+\.")  # nobody writes the month first with dots
+    dotted = matches(text, r"^\d+\.") & dots_tell  # hardly anyone writes the month first with dots
     counts = {
         "day": ((first > 12) & (second <= 12)) | (either & dotted),
         "month": (second > 12) & (first <= 12),

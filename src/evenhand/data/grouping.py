@@ -31,7 +31,8 @@ def find_groups(
     own = _own_groups(np.full(len(labels), -1) if named is None else named)
     if not repeats:
         return own, []
-    seen = f"{counted(repeats, 'row')} ({repeats / len(labels):.1%}) {'repeats' if repeats == 1 else 'repeat'} the features of another."
+    verb = "repeats" if repeats == 1 else "repeat"
+    seen = f"{counted(repeats, 'row')} {verb} the features of another row."
     if duplicates == "ignore":
         message = f"{seen} With data.duplicates=ignore, a model may be scored on a copy of a row that it learned."
         return own, [Finding("duplicates", None, message, doubt=repeats > len(labels) / 20)]
@@ -39,7 +40,8 @@ def find_groups(
     oversize = _oversize(patterns, labels, sizes) if duplicates == "auto" else np.zeros(len(sizes), bool)
     if oversize.any():
         share = sizes[oversize].sum() / len(labels)
-        message = f"{message[:-1]}, except for {counted(oversize.sum(), 'pattern')} too common for that ({share:.0%} of the rows)."
+        common = f"{counted(oversize.sum(), 'pattern')} too common for that ({share:.0%} of the rows)"
+        message = f"{message[:-1]}, except for {common}."
     groups = _own_groups(np.where(oversize[patterns], -1, patterns))
     if named is not None:
         groups = _joined(own, groups)

@@ -51,7 +51,8 @@ def type_columns(
             day_first = (
                 _day_first(name, raw, orders[name], firsts[name]) if settings.day_first is None else settings.day_first
             )
-            columns[name] = _measured(name, raw, kind, Notation(day_first=day_first))
+            dots_tell = day_first is not False or order_votes(raw, dots_tell=False) == orders[name]
+            columns[name] = _measured(name, raw, kind, Notation(day_first=day_first, dots_tell=dots_tell))
         elif kind == "text":
             columns[name] = Column(kind, as_strings(tidy(raw)), Notation())
         else:
@@ -78,7 +79,7 @@ def guess_kind(cells: pa.Array) -> tuple[str, str]:
         unit = usual_unit(sample)
         if _are_numbers(sample, ~np.isnan(read_written(sample, unit=unit))):
             return "number", unit
-    return "text" if _is_prose(sample) else "category", ""
+    return "text" if _is_prose(sample, cells) else "category", ""
 
 
 def _kind_of_digits(sample: pa.Array) -> str:
@@ -100,13 +101,15 @@ def _are_numbers(sample: pa.Array, readable: np.ndarray) -> bool:
     return not words or (numbers > 1 and len(sample) >= 10 and (~readable).sum() <= max(1, len(sample) / 200))
 
 
-def _is_prose(sample: pa.Array) -> bool:
+def _is_prose(sample: pa.Array, cells: pa.Array) -> bool:
     distinct = sample.unique()
     words = np.mean(np.array(pc.count_substring_regex(distinct, r"\S*\pL\S*")))
     if matches(distinct, UNSPACED_SCRIPT).mean() > 0.5:
         words = max(words, np.mean(np.array(pc.count_substring_regex(distinct, UNSPACED_SCRIPT))) / 2.5)
-    varied = len(distinct) / len(sample)
-    return bool((words >= 2.5 and varied > 0.5) or (words >= 5 and len(distinct) > 50))
+    if words < 2.5:
+        return False
+    filled = tidy(cells).drop_null()
+    return bool((words >= 5 and len(distinct) > 50) or len(filled.unique()) > len(filled) / 2)
 
 
 def _likely_decimal(name: str, cells: pa.Array, votes: Counter[str], source: Source) -> str:

@@ -65,7 +65,7 @@ class LeakSearch:
     def _cells(self, values: np.ndarray | pd.Series, fit: np.ndarray, kind: str) -> np.ndarray:
         """Rows in one cell get one guess. Numbers go to the nearest of a few landmarks from each class."""
         codes, distinct = pd.factorize(values)
-        if kind in ("category", "text") or len(distinct) <= min(FEW_VALUES, len(values) / 10):
+        if kind in ("category", "text"):
             return codes + 1
         missing = codes < 0
         numbers = np.asarray(values).astype(float)
@@ -74,7 +74,7 @@ class LeakSearch:
         sizes = np.bincount(self.labels[usable])
         sizes = sizes[sizes > 0, None]
         places = np.cumsum(sizes)[:, None] - sizes + (sizes - 1) * np.array([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1])
-        landmarks = np.unique(ordered[places.round().astype(int)])
+        landmarks = np.unique(ordered if len(distinct) <= FEW_VALUES else ordered[places.round().astype(int)])
         return np.where(missing, 0, 1 + np.searchsorted(landmarks[:-1] / 2 + landmarks[1:] / 2, numbers))
 
 

@@ -172,6 +172,7 @@ def _schema(source: Source, target: str, classes: list[str], used: dict[str, Col
         named=source.named,
         sheet=source.sheet,
         encoding=source.encoding,
+        separator=source.separator,
     )
 
 
@@ -251,7 +252,8 @@ def _assemble(train: _Rows, test: _Rows | None, schema: Schema, duplicates: str,
     findings += noted
     given = np.arange(len(labels)) >= size
     if copies := int((patterns[given] <= patterns[:size].max()).sum()):
-        message = f"The test file has {counted(copies, 'row')} with the features of a training row, which may flatter the test score."
+        message = f"The test file repeats the features of a training row in {counted(copies, 'row')}."
+        message += " That may flatter the test score."
         findings.append(Finding("duplicates", None, message, doubt=copies > given.sum() / 20))
     groups = np.concatenate([groups, groups.max() + 1 + np.arange(given.sum())])
     return Table(

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from evenhand.data.cells import as_text, plain, values_of
-from evenhand.data.conventions import all_settled, settle
+from evenhand.data.conventions import all_settled, departures
 from evenhand.data.dates import order_votes, parse_dates
 from evenhand.data.files.opening import open_source
 from evenhand.data.files.source import Request, Source
@@ -29,7 +29,13 @@ def read_batches(path: Path | str, schema: Schema, sheet: str | None = None) -> 
 
 def batches_of(request: Request, schema: Schema) -> Iterator[pd.DataFrame]:
     expected = [*schema.kinds, schema.target]
-    request = replace(request, expected=expected, usual_sheet=schema.sheet, usual_encoding=schema.encoding)
+    request = replace(
+        request,
+        expected=expected,
+        usual_sheet=schema.sheet,
+        usual_encoding=schema.encoding,
+        usual_separator=schema.separator,
+    )
     source, names = _open_named(request, schema)
     spelled = match_names([*expected, *schema.file_columns], names)
     schema.require(spelled, request.path.name)
@@ -76,7 +82,7 @@ def _open_named(request: Request, schema: Schema) -> tuple[Source, list[str]]:
 
 
 def _is_known(cell: str, notation: Notation, kind: str) -> bool:
-    return cell in notation.levels or (kind in ("number", "date") and _readable(pa.array([cell]), notation, kind).any())
+    return cell in notation.levels or (kind in ("number", "date") and any(_readable(pa.array([cell]), notation, kind)))
 
 
 def _readable(text: pa.Array, notation: Notation, kind: str) -> np.ndarray:
@@ -105,12 +111,15 @@ def _other_notations(source: Source, schema: Schema, places: dict[str, int]) -> 
         for name in written & marks.keys():
             marks[name] += decimal_votes(plain(batch.column(places[name])), schema.notation(name).unit)
         for name in written & orders.keys():
-            orders[name] += order_votes(plain(batch.column(places[name])))
+            orders[name] += order_votes(plain(batch.column(places[name])), schema.notation(name).dots_tell)
         marks_clear = all_settled((marks[name] for name in written & marks.keys()), ".", ",")
         if marks_clear and all_settled((orders[name] for name in written & orders.keys()), "day", "month"):
             break
-    changes: dict[str, dict[str, object]] = {}
-    changes |= {name: {"decimal": mark} for name, mark in settle(marks, ".", ",", source.decimal).items() if mark}
-    changes |= {name: {"day_first": first == "day"} for name, first in settle(orders, "day", "month").items() if first}
-    notations = {name: schema.notation(name).model_copy(update=change) for name, change in changes.items()}
-    return {name: notation for name, notation in notations.items() if notation != schema.notation(name)}
+    notations = {name: schema.notation(name) for name in schema.kinds}
+    decimals = departures(marks, {name: notations[name].decimal for name in marks}, ".", ",", source.decimal)
+    learned = {name: {True: "day", False: "month", None: None}[notations[name].day_first] for name in orders}
+    changes: dict[str, dict[str, object]] = {name: {"decimal": mark} for name, mark in decimals.items()}
+    changes |= {
+        name: {"day_first": first == "day"} for name, first in departures(orders, learned, "day", "month").items()
+    }
+    return {name: notations[name].model_copy(update=change) for name, change in changes.items()}

@@ -22,6 +22,7 @@ class Notation(Section):
     decimal: str = "."
     unit: str = ""
     day_first: bool | None = None  # None where the training file never showed an order
+    dots_tell: bool = True  # that 01.02.2024 has the day first, unless the training file wrote it otherwise
     levels: tuple[str, ...] = ()  # of a category, commonest first
 
     def read(self, cells: pa.Array, kind: str, name: str) -> np.ndarray | pd.Series:
@@ -47,6 +48,7 @@ class Schema(Section):
     named: bool = True
     sheet: str | None = None
     encoding: str | None = None
+    separator: str | None = None
 
     def notation(self, name: str) -> Notation:
         return self.notations.get(name) or Notation()

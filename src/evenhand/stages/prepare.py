@@ -51,4 +51,5 @@ def _what_was_read(prepared: Prepared, file: str, settings: DataSettings) -> str
     line = f"Read {file}: {counted(len(table.labels), 'row')}, {features}, {len(table.classes):,} classes of {target!r}"
     if settings.target is not None:
         return f"{line}."
-    return f"{line}, the {'label that the file declares' if prepared.declared_target else 'last column'}, as data.target is not set."
+    default = "the label that the file declares" if prepared.declared_target else "the last column"
+    return f"{line}, {default}, as data.target is not set."

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import IO
 
@@ -22,6 +22,7 @@ SPACES = " "
 # The first wins a tie: a comma, unlike the others, is as likely to be inside a cell as between two.
 SEPARATORS = ("\t", ";", "|", ",", SPACES)
 NO_SEPARATOR = "\x1f"
+SHORT_ROWS = "Some rows end early, first on line {line}; the rest is read as empty."
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 
 
@@ -62,7 +63,8 @@ def open_delimited(text: TextFile, request: Request) -> Source:
     with text.open() as stream:
         lines = list(io.StringIO(read_block(stream, text.path, 500_000)))[: 5 * layouts.HEAD_ROWS]
     dialect = _find_dialect(lines, request)
-    head, ends, line = [], [0], 0
+    head: list[list[str]] = []
+    ends, line = [0], 0
     for cells, written in dialect.records(lines):
         line += len(written)
         if any(map(str.strip, cells)) and len(head) < layouts.HEAD_ROWS:
@@ -89,12 +91,12 @@ def open_delimited(text: TextFile, request: Request) -> Source:
 
 def _find_dialect(lines: list[str], request: Request) -> Dialect:
     """The separator that shows the expected names, or else the one that gives most rows the same width."""
-    separators: Iterable[str] = SEPARATORS
+    separators = list(dict.fromkeys([*SEPARATORS, request.usual_separator or ","]))
     expected = layouts.telling_names(request)
     if request.separator:
         separators = [SEPARATOR_NAMES.get(request.separator, request.separator)]
     elif not request.whole and lines and layouts.count_named(lines[:1], expected) and len(expected) <= 2:
-        separators = (*SEPARATORS, NO_SEPARATOR)  # a model with one feature is given one column
+        separators.append(NO_SEPARATOR)  # a model with one feature is given one column
 
     def merit(dialect: Dialect) -> tuple[float, ...]:
         rows = [row for row in islice(dialect.reader(lines), layouts.HEAD_ROWS) if any(row)] or [[]]
@@ -125,7 +127,7 @@ class _Body:
     names: list[str]
     findings: list[Finding]
     line: int  # how many have been read
-    short_rows: bool = False
+    noted: set[str] = field(default_factory=set)
 
     def batches(self) -> Iterator[pa.Table]:
         with self.text.open() as stream:
@@ -176,26 +178,28 @@ class _Body:
         """Whether a row of another width than the header's is data."""
         if not any(map(str.strip, cells)):
             return False
-        if written.startswith(("#", "```")) or (len(cells) == 1 and re.fullmatch(r"\(\d+ rows.*\)\s*", written)):
+        if re.match(r"#\D|```", written) or (len(cells) == 1 and re.search(r"[^\W\d].* |^\W?\d+ \w\w", cells[0])):
+            self._note("Skipped comments or notes, first on line {line}.")
             return False
         count = f"has {len(cells)} cells, but the table has {len(self.names)} columns"
         if len(cells) > len(self.names):
             if any(map(str.strip, cells[len(self.names) :])):
                 raise self._fault(f"{count}. Put quotes around a cell that holds the separator, or set data.separator")
             return True
-        if layouts.TOTAL.match(cells[0]) or (len(cells) == 1 and layouts.is_note(cells[0])):
+        if layouts.TOTAL.match(cells[0]):
             return True
-        if not written.endswith("\n") and not self.short_rows:
+        if not written.endswith("\n") and SHORT_ROWS not in self.noted:
             raise self._fault(f"{count}, so the file seems cut off. Copy it again, or remove that line")
         if self.dialect.separator == SPACES:
             raise self._fault(f"{count}, and spaces do not show which is missing. Write ? in an empty cell")
-        note = Finding(
-            "reading", None, f"Some rows end early, first on line {self.line + 1:,}; the rest is read as empty."
-        )
-        if not self.short_rows and note not in self.findings:
-            self.findings.append(note)
-        self.short_rows = True
+        self._note(SHORT_ROWS)
         return True
+
+    def _note(self, message: str) -> None:
+        finding = Finding("reading", None, message.format(line=f"{self.line + 1:,}"))
+        if message not in self.noted and finding not in self.findings:
+            self.findings.append(finding)
+        self.noted.add(message)
 
     def _fault(self, problem: str) -> UserError:
         return UserError(f"Line {self.line + 1:,} of {self.text.path.name} {problem}.")

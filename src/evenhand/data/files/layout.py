@@ -63,7 +63,8 @@ class _Columns:
 
     def is_subheading(self, row: Row) -> bool:
         words = [row[place] for place in self.numeric if place < len(row) and row[place].lower() not in NO_VALUE]
-        return bool(words) and self.votes(row)[0] == 0
+        is_rule = not "".join(row).strip("-=: ")
+        return is_rule or (bool(words) and self.votes(row)[0] == 0)
 
 
 def find_layout(head: Sequence[Row], request: Request) -> Layout:
@@ -73,16 +74,15 @@ def find_layout(head: Sequence[Row], request: Request) -> Layout:
     rows = [[cell.strip() for cell in row] for row in head]
     width = usual_width(rows)
     check_shape(request.path, 0, width)
-    columns = _Columns(rows, width)
+    columns = _Columns([rows[0], *(row for row in rows if row != rows[0])], width)  # joined files repeat a header
     at = None if request.header is False else _find_header(rows, columns, request)
     if at is None:
-        fitting = (place for place, row in enumerate(rows) if len(row) >= width and columns.votes(row)[0])
-        start = next(fitting, 0)
+        start = next((place for place, row in enumerate(rows) if columns.votes(row)[0] or all(_padded(row, width))), 0)
         unnamed = Finding("reading", None, "No header row, so columns are named by position, from column_0.")
         return Layout(positional_names(width), start, None, [unnamed, *_skipped(rows[:start], "above the table")])
     names, start = list(rows[at]), at + 1
     while start < min(at + 3, len(rows) - 2) and columns.is_subheading(rows[start]):
-        below = [*rows[start], *[""] * len(names)]
+        below = _padded(rows[start], len(names))
         names, start = [name or below[place] for place, name in enumerate(names)], start + 1
     body = rows[start:]
     if len(names) == width - 1 and _has_row_names(body, width):
@@ -121,6 +121,10 @@ def _find_header(rows: Sequence[Row], columns: _Columns, request: Request) -> in
         best = max(candidates, key=lambda place: (named[place], filled[place]))
         if best <= first_data or not columns.is_data(rows[best]):
             return best
+    if len(names := set(request.expected)) > 3:  # enough for names that are numbers to be no coincidence
+        for place in top[: first_data + 1]:
+            if len(names.intersection(rows[place])) >= 0.75 * len(names):
+                return place
     if above := [place for place in wide if place < first_data]:
         return max(above, key=lambda place: len(set(rows[place]) - {""}))
     return first_data if request.header or _has_numbers_for_names(rows[first_data], columns) else None
@@ -138,6 +142,10 @@ def _has_row_names(body: Sequence[Row], width: int) -> bool:
     """R writes a name before each row, and no heading above those names."""
     full = all(len(row) == width for row in body) and any(row[-1] for row in body)
     return full and len({row[0] for row in body}) == len(body) > 2
+
+
+def _padded(row: Row, width: int) -> Row:
+    return [*row, *[""] * (width - len(row))]
 
 
 def _is_value(cell: str) -> bool:
@@ -193,12 +201,14 @@ def _is_footer(row: Row, batch: pa.Table) -> bool:
         return False
     (place, first), rest = filled[0], [cell for _, cell in filled[1:]]
     is_total = TOTAL.fullmatch(first.rstrip(": ")) and all(_is_value(c) or c.lower() in NO_VALUE for c in rest)
-    if not (is_total or (place == 0 and not rest and len(row) > 2 and is_note(first))):
+    if not (is_total or (place == 0 and not rest and len(row) > 2 and _is_note(first))):
         return False
     above = [(cell or "").strip() for cell in batch.column(place)[-HEAD_ROWS:].to_pylist()]
-    return above.count(first) == 1 if is_total else sum(map(is_note, above)) < len(above) / 2
+    return (
+        above.count(first) == 1 if is_total else not any(map(_is_note, above[: max(2, len(above) - MOST_FOOTER_ROWS)]))
+    )
 
 
-def is_note(cell: str) -> bool:
+def _is_note(cell: str) -> bool:
     """Words such as `Source: the 2024 survey`, rather than the first cell of a row."""
-    return not _is_value(cell) and re.search(r"^[#`(*]|\S \S", cell) is not None
+    return not _is_value(cell) and re.search(r"^[`(*]|^# |: |\S+ \S+ \S+ \S|^\d+ (rows|records)", cell) is not None

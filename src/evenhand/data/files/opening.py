@@ -55,7 +55,7 @@ def _open(request: Request) -> Source:
         return open_workbook(request)
     text = survey(request)
     head = text.head.lstrip("\ufeff \t\r\n")
-    if re.match(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$', head):
+    if re.match(r'((#|//|```).*\s+){0,20}(\[\s*)?\{\s*["}]|\[\s*\]\s*$', head):
         return open_json(text, request)
     if re.match(r"<(!doctype|html|\?xml|table)\b", head, re.IGNORECASE):
         raise UserError(f"{path.name} is a web page or XML, not a table. Save the table as CSV or Excel.")

@@ -66,8 +66,8 @@ def _blocks(text: TextFile) -> Iterator[list[dict[str, Any]]]:
             while block := read_block(stream, text.path):
                 records = []
                 for written in io.StringIO(block):
-                    if written.strip():
-                        records.append(_flatten(decode(written.rstrip())))
+                    if (content := written.strip().removesuffix(",")) and not content.startswith(("#", "//", "```")):
+                        records.append(_flatten(decode(content)))
                     line += 1
                 yield records
         except (json.JSONDecodeError, TypeError, RecursionError) as error:
@@ -82,7 +82,7 @@ def _flatten(record: Any) -> dict[str, Any]:
         raise TypeError("not an object")
     if dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         flat |= (
             {f"{key}.{inner}": cell for inner, cell in _flatten(value).items()}

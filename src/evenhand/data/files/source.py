@@ -23,6 +23,7 @@ class Request:
     header: bool | None = None
     usual_sheet: str | None = None  # those of the training file, for a file that does not settle them itself
     usual_encoding: str | None = None
+    usual_separator: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Source:
     named: bool = True
     categorical: frozenset[str] = frozenset()  # as the file itself declares
     target: str | None = None
-    decimal: str | None = None  # where the format fixes it
+    decimal: str | None = None  # that of the format's own numbers, as against those typed as text
     separator: str | None = None
     sheet: str | None = None
     encoding: str | None = None

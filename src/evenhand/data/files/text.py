@@ -61,21 +61,22 @@ def open_bytes(path: Path) -> Any:
 
 def survey(request: Request) -> TextFile:
     """One quick pass that keeps nothing, so that a file that is too large or damaged is refused at once."""
-    path, size, lines, quoted, foreign = request.path, 0, 0, False, b""
+    path, size, lines, quoted = request.path, 0, 0, False
+    foreign: list[bytes] = []
     with open_bytes(path) as stream:
-        start = last = block = stream.read(HEAD) + stream.readline(HEAD)
+        start = last = block = _read_characters(stream, HEAD)
         while block:
             size, last = size + len(block), block
             if request.whole:
                 check_size(path, size)
                 quoted = quoted or b'"' in block
                 lines += 0 if quoted else block.count(b"\n") - block.count(b"\n\n") - block.count(b"\n\r")
-            if len(foreign) < HEAD and not block.isascii():
-                foreign += _foreign_cells(block)
-            block = stream.read(BLOCK) + stream.readline(HEAD)
+            if len(foreign) < 2 and not block.isascii():
+                foreign.append(_foreign_cells(block))
+            block = _read_characters(stream, BLOCK)
     # Digits and separators, which are most of a table, would drown the few words that show an encoding.
     wide = start.startswith((b"\xff\xfe", b"\xfe\xff")) or start.count(0) > len(start) / 4
-    encoding = request.encoding or _detect(start if wide else foreign, request.usual_encoding)
+    encoding = request.encoding or _detect(start if wide else b"".join(foreign), request.usual_encoding)
     head = _decode_head(path, start, encoding)
     findings = []
     if not (request.encoding or encoding.startswith("utf")):
@@ -89,6 +90,14 @@ def read_block(stream: IO[str], path: Path, size: int = BLOCK) -> str:
     if len(rest) == LONGEST_LINE:
         raise UserError(f"{path.name} has a line over the limit of {LONGEST_LINE:,} characters. Is it a table?")
     return (block + rest).replace("\0", "").replace("\x1a", "")
+
+
+def _read_characters(stream: IO[bytes], size: int) -> bytes:
+    """A block that does not end inside a character."""
+    block, rest = stream.read(size), b""
+    while len(rest) < 1000 and not (rest or block)[-1:].isascii() and (following := stream.read(1)):
+        rest += following
+    return block + rest
 
 
 def _foreign_cells(block: bytes) -> bytes:
