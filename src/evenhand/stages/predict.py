@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def _predict(
 ) -> Iterator[pd.DataFrame]:
     """Yields the output's batches, and counts the labelled rows into `pairs`."""
     raw = None
-    for raw in read_batches(file, predictor.schema, sheet):
+    for raw in _read_ahead(read_batches(file, predictor.schema, sheet)):
         answers = predictor.predict(raw)
         truth = predictor.schema.labels_of(raw)
         if truth is not None:
@@ -59,6 +60,15 @@ def _predict(
         yield pd.concat([_kept(raw, keep, answers), answers], axis="columns")
     if raw is None:
         raise UserError(f"{file} has no rows to predict.")
+
+
+def _read_ahead(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Reads the next batch on another core while this one is predicted."""
+    with ThreadPoolExecutor(1) as background:
+        coming = background.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = background.submit(next, batches, None)
+            yield batch
 
 
 def _kept(raw: pd.DataFrame, keep: list[str], answers: pd.DataFrame) -> pd.DataFrame:
