@@ -16,6 +16,7 @@ stages:
     deps:
       - ${data.path}
       - data/settings/prepare.yaml
+      - src/evenhand/data/assembly.py
       - src/evenhand/data/cells.py
       - src/evenhand/data/conventions.py
       - src/evenhand/data/dates.py
@@ -38,6 +39,7 @@ stages:
       - src/evenhand/data/numbers.py
       - src/evenhand/data/preparation.py
       - src/evenhand/data/reading.py
+      - src/evenhand/data/roles.py
       - src/evenhand/data/schema.py
       - src/evenhand/data/screening.py
       - src/evenhand/data/spellings.py
@@ -238,6 +240,7 @@ stages:
       - src/evenhand/data/spellings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
+      - src/evenhand/learning/building.py
       - src/evenhand/learning/calibration.py
       - src/evenhand/learning/cells.py
       - src/evenhand/learning/champion.py
@@ -248,7 +251,6 @@ stages:
       - src/evenhand/learning/heldout.py
       - src/evenhand/learning/importance.py
       - src/evenhand/learning/inspection.py
-      - src/evenhand/learning/judging.py
       - src/evenhand/learning/learners/forest.py
       - src/evenhand/learning/learners/kernel_svm.py
       - src/evenhand/learning/learners/sampled_tree.py
@@ -258,7 +260,6 @@ stages:
       - src/evenhand/learning/rules.py
       - src/evenhand/learning/synthesis.py
       - src/evenhand/learning/targets.py
-      - src/evenhand/learning/training.py
       - src/evenhand/learning/verdict.py
       - src/evenhand/learning/voting.py
       - src/evenhand/runtime/engine.py
@@ -302,10 +303,34 @@ stages:
       - reports/per_class.csv
       - reports/metrics.json
       - data/settings/report.yaml
+      - src/evenhand/data/findings.py
+      - src/evenhand/errors.py
+      - src/evenhand/report/charts/champion.py
+      - src/evenhand/report/charts/comparison.py
+      - src/evenhand/report/charts/grammar.py
+      - src/evenhand/report/documents.py
+      - src/evenhand/report/plots.py
+      - src/evenhand/report/rendering.py
+      - src/evenhand/report/results.py
+      - src/evenhand/report/sections/averages.py
+      - src/evenhand/report/sections/classes.py
+      - src/evenhand/report/sections/leaderboard.py
+      - src/evenhand/report/sections/methods.py
+      - src/evenhand/report/sections/reasons.py
+      - src/evenhand/report/sections/remedies.py
+      - src/evenhand/report/sections/verdict.py
+      - src/evenhand/report/summary.py
+      - src/evenhand/report/templates
+      - src/evenhand/report/vega.py
+      - src/evenhand/report/wording.py
       - src/evenhand/runtime/files.py
       - src/evenhand/runtime/journal.py
       - src/evenhand/runtime/paths.py
       - src/evenhand/runtime/versions.py
+      - src/evenhand/scoring/costs.py
+      - src/evenhand/scoring/metrics.py
+      - src/evenhand/scoring/objective.py
+      - src/evenhand/scoring/ranking.py
       - src/evenhand/settings.py
       - src/evenhand/stages/report.py
     outs:
@@ -339,6 +364,7 @@ stages:
       - src/evenhand/runtime/tracking_process.py
       - src/evenhand/runtime/tracking_records.py
       - src/evenhand/runtime/tracking_store.py
+      - src/evenhand/runtime/tracking_view.py
       - src/evenhand/runtime/workers.py
       - src/evenhand/settings.py
       - src/evenhand/stages/track.py

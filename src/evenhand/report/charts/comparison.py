@@ -1,0 +1,170 @@
+"""Charts that compare cells."""
+
+from evenhand.report.charts.grammar import (
+    BLUE,
+    BLUES,
+    FAINT,
+    INK,
+    MUTED,
+    ORANGE,
+    ORANGE_TEXT,
+    RED,
+    Spec,
+    chart,
+    figure,
+    guide,
+    layer,
+    name,
+    number,
+    series,
+    share,
+    tips,
+)
+
+
+def ladder(rows: list[Spec], title: str) -> Spec:
+    colour = {"condition": {"test": "datum.kind == 'champion'", "value": BLUE}, "value": MUTED}
+    x = number("score", title, scale={"zero": True})
+    return chart(
+        rows,
+        {"step": 40},
+        layer("rule", {"strokeWidth": 6, "opacity": 0.3}, x=number("low", title), x2={"field": "high"}, color=colour),
+        layer("point", {"size": 90}, x=x, color=colour),
+        layer("text", {"dy": -13}, x=x, text=figure("score")),
+        encoding={"y": name("name", axis={"labelPadding": 18, "labelLimit": 200})},
+    )
+
+
+def macro_weighted(rows: list[Spec]) -> Spec:
+    """A line for each model. Its best cell by macro is drawn in full, and its other cells faintly."""
+    averages = {"domain": ["macro", "weighted"]}
+    marks = {
+        "x": number("score", "Out-of-fold score", scale={"zero": False, "padding": 44, "nice": False}),
+        "color": name("average", scale=averages | {"range": [BLUE, ORANGE]}),
+        "shape": name("average", scale=averages),
+        "tooltip": tips(["cell"], ["macro", "weighted"]),
+    }
+    best, lower = "datum.place == 1", "(datum.average == 'macro') == (datum.macro <= datum.weighted)"
+    outside = {"align": {"expr": f"{lower} ? 'right' : 'left'"}, "dx": {"expr": f"{lower} ? -8 : 8"}, "dy": -4}
+    ink = {"color": {"expr": f"datum.average == 'macro' ? '{BLUE}' : '{ORANGE_TEXT}'"}, "fontSize": 11}
+    span = {"x": number("macro", "Out-of-fold score"), "x2": {"field": "weighted"}}
+    ranking = {"window": [{"op": "row_number", "as": "place"}], "sort": [{"field": "macro", "order": "descending"}]}
+    order = {"field": "macro", "op": "max", "order": "descending"}
+    return chart(
+        rows,
+        {"step": 30},
+        layer("rule", {"color": FAINT, "strokeWidth": 1, "yOffset": -4}, best, **span),
+        layer("point", {"size": 30, "opacity": 0.45, "yOffset": 6}, f"!({best})", **marks),
+        layer("point", {"size": 95, "yOffset": -4}, best, **marks),
+        layer("text", outside | ink, best, x=marks["x"], text=figure("score")),
+        transform=[ranking | {"groupby": ["model"]}, {"fold": ["macro", "weighted"], "as": ["average", "score"]}],
+        encoding={"y": name("model", sort=order, axis={"grid": True, "tickBand": "extent"}, scale={"type": "band"})},
+    )
+
+
+def votes(classes: list[Spec], average: str, mean: float) -> Spec:
+    """Each class is as wide as its say in the average and as tall as its score, so the shaded area is the average."""
+    rows, start = [], 0.0
+    for row in classes:
+        end = start + row[average]
+        rows.append({"class": row["label"], "score": row["score"], "say": row[average], "start": start, "end": end})
+        start = end
+    x = share("start", "Share of the say", axis={"format": "%", "grid": False})
+    bars = {"color": BLUE if average == "macro" else ORANGE, "opacity": 0.4, "stroke": "white", "strokeWidth": 1}
+    upright = {"angle": 270, "align": "left", "baseline": "middle", "dx": 6, "limit": 170, "fontSize": 11}
+    middle = {"x": {"expr": "scale('x', (datum.start + datum.end) / 2)"}, "y": "height"}
+    tooltip = tips(["class"], ["score", "say"])
+    return chart(
+        rows,
+        200,
+        layer("rect", bars, x=x, x2={"field": "end"}, y=share("score"), y2={"datum": 0}, tooltip=tooltip),
+        layer("text", upright | middle, "datum.say > 0.04", text=name("class")),
+        guide("rule", {"color": INK, "strokeDash": [5, 3], "strokeWidth": 1.5}, y=mean),
+    )
+
+
+def heat_map(rows: list[Spec]) -> Spec:
+    remedies = len({row["remedy"] for row in rows})
+    shade = number("shade", scale=BLUES | {"type": "pow", "exponent": 3}, legend=None)
+    text = {"text": name("text"), "tooltip": tips(["model", "remedy", "note"], [])}
+    slant = {"expr": "bandwidth('x') < 100 ? -40 : 0"}
+    axis = {"orient": "top", "labelAngle": slant, "labelAlign": {"expr": "bandwidth('x') < 100 ? 'left' : 'center'"}}
+    return chart(
+        rows,
+        {"step": 27},
+        layer("rect", {"opacity": 0}),
+        layer("rect", {"stroke": "white", "strokeWidth": 2}, "isValid(datum.shade)", fill=shade),
+        layer("text", {"fontSize": 11, "fontWeight": {"expr": "datum.shade == 1 ? 'bold' : 'normal'"}}, **text),
+        min_width=110 + 38 * remedies,
+        encoding={"x": name("remedy", axis=axis), "y": name("model")},
+    )
+
+
+def effects(rows: list[Spec], title: str) -> Spec:
+    outcomes = {"domain": ["helped", "unclear", "hurt"]}
+    marks = {
+        "x": number("effect", title),
+        "color": name("outcome", scale=outcomes | {"range": [BLUE, MUTED, RED]}),
+        "shape": name("outcome", scale=outcomes | {"range": ["triangle-up", "circle", "triangle-down"]}),
+        "tooltip": tips(["model", "remedy"], ["effect", "effect_low", "effect_high"]),
+    }
+    span = {"x": number("effect_low", title), "x2": {"field": "effect_high"}}
+    mean = "datum.model == 'mean of the models'"
+    return chart(
+        [row | {"model": row["model"] or "mean of the models"} for row in rows],
+        {"step": 52},
+        guide("rule", x=0),
+        layer("rule", {"strokeWidth": 2, "color": INK, "yOffset": -6}, mean, y=name("remedy"), **span),
+        layer("point", {"size": 150, "yOffset": -6}, mean, y=name("remedy"), **marks),
+        layer("point", {"size": 36, "opacity": 0.5, "yOffset": 10}, f"!({mean})", y=name("remedy"), **marks),
+    )
+
+
+def trades(rows: list[Spec]) -> Spec:
+    place = {"x": number("recall", "Change in macro recall"), "y": number("precision", "Change in macro precision")}
+    kind = {"color": name("remedy"), "shape": name("remedy"), "tooltip": tips(["cell"], ["recall", "precision"])}
+    points = layer("point", {"size": 60, "opacity": 0.8}, **place, **kind)
+    return chart(rows, 250, points, guide("rule", x=0), guide("rule", y=0))
+
+
+def loss_functions() -> Spec:
+    losses = {
+        "hinge": "max(0, 1 - datum.margin)",
+        "squared hinge": "pow(max(0, 1 - datum.margin), 2)",
+        "cross-entropy": "log(1 + exp(-datum.margin))",
+        "zero-one": "datum.margin < 0 ? 1 : 0",
+    }
+    steps = [{"calculate": formula, "as": loss} for loss, formula in losses.items()]
+    line = layer("line", x=number("margin", "Margin"), y=number("value", "Loss"), **series("key"))
+    return chart([], 220, line, transform=[*steps, {"fold": list(losses)}, {"filter": "datum.value <= 3"}]) | {
+        "data": {"sequence": {"start": -2, "stop": 3, "step": 0.01, "as": "margin"}}
+    }
+
+
+def margins(rows: list[Spec]) -> Spec:
+    place = {"x": number("margin", "Margin"), "y": number("share", "Share of rows", axis={"format": "%"})}
+    return chart(
+        rows, 220, guide("rule", x=0), layer("line", {"interpolate": "step-after"}, **place, **series("model"))
+    )
+
+
+def growth(rows: list[Spec], tree: float | None) -> Spec:
+    x = number("members", "Members (trees or boosting rounds)", scale={"type": "log", "nice": False})
+    x["axis"] = {"values": [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], "labelExpr": "datum.value"}
+    place = {"x": x, "y": number("f1_macro", "Macro F1", scale={"zero": False})}
+    layers = [layer("line", **place, **series("model"), tooltip=tips(["model", "family"], []))]
+    if tree is not None:
+        label = {"text": "a single tree", "x": 4, "align": "left", "dy": -8}
+        layers += [guide("rule", {"strokeDash": [3, 3]}, y=tree), guide("text", label, y=tree)]
+    return chart(rows, 260, *layers)
+
+
+def descent(rows: list[Spec]) -> Spec:
+    place = {"x": number("epoch", "Epoch", axis={"tickMinStep": 1}), "y": number("loss", "Training loss")}
+    return chart(
+        rows,
+        220,
+        layer("line", **place, **series("model")),
+        layer("point", {"size": 80, "color": INK}, "datum.last", **place),
+        layer("text", {"text": "stopped", "align": "right", "dy": -13}, "datum.last", **place),
+    )

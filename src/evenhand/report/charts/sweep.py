@@ -1,0 +1,58 @@
+"""Charts of a sweep."""
+
+from evenhand.report.charts.grammar import BLUE, FAINT, INK, Spec, chart, figure, layer, name, number, series, tips
+
+
+def setting(rows: list[Spec], title: str) -> Spec:
+    x = number("score", title, scale={"zero": False, "padding": 24})
+    span = {"x": number("low", title), "x2": {"field": "high"}}
+    return chart(
+        rows,
+        {"step": 40},
+        layer("point", {"size": 45, "color": FAINT}, "datum.kind == 'job'", x=x, tooltip=tips(["job"], ["score"])),
+        layer("rule", {"strokeWidth": 6, "opacity": 0.3, "color": BLUE}, "isValid(datum.low)", **span),
+        layer("point", {"size": 90, "color": BLUE}, "datum.kind == 'mean'", x=x),
+        layer("text", {"dy": -13}, "datum.kind == 'mean'", x=x, text=figure("score")),
+        encoding={"y": name("value")},
+    )
+
+
+def cells_by_value(rows: list[Spec], title: str) -> Spec:
+    place = {"x": name("value", axis={"labelAngle": 0}), "y": number("score", title, scale={"zero": False})}
+    dots = layer("point", {"size": 50}, **place, fill=name("cell", legend=None), tooltip=tips(["cell"], ["score"]))
+    return chart(rows, 220, layer("line", **place, **series("cell")), dots)
+
+
+def critical_difference(ranking: Spec) -> Spec:
+    """Methods hang from the rank axis, best first. A bar at the top joins those that cannot be told apart."""
+    methods, groups = ranking["methods"], ranking["test"].groups()
+    top, step = 14 + 9 * len(groups), 22
+    rows = [{"kind": "group", "rank": low, "end": high, "y": 10 + 9 * at} for at, (low, high) in enumerate(groups)]
+    for at, method in enumerate(methods):
+        rows.append(
+            {"kind": "method", "method": method["method"], "rank": method["average_rank"], "y": top + step * (at + 0.5)}
+        )
+    axis = {
+        "orient": "top",
+        "grid": False,
+        "domain": True,
+        "ticks": True,
+        "tickMinStep": 1,
+        "tickCount": 12,
+        "format": "d",
+    }
+    x = number("rank", "Average rank (1 is best)", scale={"domain": [1, len(methods)], "nice": False}, axis=axis)
+    y, each = number("y", scale=None), "datum.kind == 'method'"
+    return chart(
+        rows,
+        top + step * len(methods),
+        layer("rule", {"color": FAINT}, each, x=x, y=y, y2={"value": 0}),
+        layer("rule", {"color": FAINT}, each, x=x, y=y, x2={"value": -4}),
+        layer("point", {"color": BLUE, "size": 60}, each, x=x, y=y),
+        layer("text", {"align": "right", "x": -10, "limit": 260}, each, y=y, text=name("method")),
+        layer("text", {"align": "left", "dx": 8}, each, x=x, y=y, text=number("rank", format=".2f")),
+        layer(
+            "rule", {"color": INK, "strokeWidth": 4, "strokeCap": "round"}, f"!({each})", x=x, x2={"field": "end"}, y=y
+        ),
+        min_width=200 + min(6 * max(len(method["method"]) for method in methods), 260),
+    )

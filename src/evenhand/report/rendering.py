@@ -1,0 +1,67 @@
+"""Templates, each escaped for its own language so that users' names stay text."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import vl_convert
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from evenhand.data.findings import counted
+from evenhand.report import wording
+from evenhand.report.charts import champion, comparison
+from evenhand.report.charts.grammar import Spec, plain
+
+TEMPLATES = Path(__file__).parent / "templates"
+FIGURE_WIDTH = 680
+
+_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", wording.MINUS: "$-$"},
+}
+
+
+def escape_markdown(value: object) -> str:
+    """Also breaks what a repository's page would turn into a link, a mention, an emoji or a formula."""
+    text = " ".join(str(value).split())
+    text = re.sub(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+    return re.sub(r"@|:(?=\S)|(?<=www)\.", "\\g<0>\N{WORD JOINER}", text)
+
+
+def escape_latex(value: object) -> str:
+    return " ".join(str(value).split()).translate(str.maketrans(_LATEX))
+
+
+def render(template: str, **context: Any) -> str:
+    return _environment(Path(template).suffix).get_template(template).render(context)
+
+
+def to_svg(spec: Spec) -> str:
+    width = max(FIGURE_WIDTH, spec["usermeta"]["minWidth"])
+    legend = spec["config"]["legend"] | {"columns": width // spec["usermeta"]["legendEntry"]}
+    sized = spec | {"width": width, "padding": 12, "config": spec["config"] | {"legend": legend}}
+    return vl_convert.vegalite_to_svg(sized, allowed_base_urls=[]) + "\n"
+
+
+@cache
+def _environment(suffix: str) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=suffix == ".html",
+        finalize={".md": escape_markdown, ".tex": escape_latex}.get(suffix),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    for write in (wording.score, wording.change, wording.percent, wording.interval, wording.quoted, wording.capital):
+        environment.filters[write.__name__] = write
+    environment.filters |= {"counted": counted, "thousands": "{:,}".format, "plain": plain}
+    environment.globals |= {"comparison": comparison, "champion": champion, "asset": _asset}
+    return environment
+
+
+def _asset(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")

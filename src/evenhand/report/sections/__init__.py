@@ -1,0 +1,1 @@
+"""Each module turns the results into the sentences and rows of one section, as plain data."""

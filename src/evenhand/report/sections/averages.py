@@ -1,0 +1,134 @@
+"""Macro against weighted: how far apart they are, why, and which to use."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evenhand.data.findings import counted
+from evenhand.report.results import TUNED, Results, Row
+from evenhand.report.sections.verdict import always_commonest
+from evenhand.report.wording import Point, joined, percent, quoted, score
+from evenhand.scoring.metrics import summarise as scores_of
+
+MEASURES = {"f1": "F1", "precision": "precision", "recall": "recall"}
+NEGLIGIBLE = 0.005
+MOVES_SHOWN = 5
+
+
+def summarise(results: Results) -> Row:
+    return {"measures": {key: _measure(results, key) for key in MEASURES}, "advice": list(_advice(results))}
+
+
+def _measure(results: Results, measure: str) -> Row:
+    cells = [
+        {"cell": cell["name"], "model": "tuning trials" if cell["family"] == TUNED else cell["model"]}
+        | {"macro": cell[f"{measure}_macro"], "weighted": cell[f"{measure}_weighted"]}
+        for cell in results.finished
+    ]
+    learners = {cell["name"] for cell in results.learners}
+    ranked = with_ranks([cell for cell in cells if cell["cell"] in learners])
+    macro, weighted = (scores_of(results.confusion)[f"{measure}_{average}"] for average in ("macro", "weighted"))
+    classes = gap_parts(results.classes, measure, weighted)
+    moved = [cell for cell in ranked if cell["macro_rank"] != cell["weighted_rank"]]
+    return {
+        "name": MEASURES[measure],
+        "macro": macro,
+        "weighted": weighted,
+        "cells": cells,
+        "classes": classes,
+        "moves": sorted(moved, key=lambda cell: -abs(cell["macro_rank"] - cell["weighted_rank"]))[:MOVES_SHOWN],
+        "gap": _gap(MEASURES[measure], macro, weighted, classes),
+        "baseline": _baseline(results, measure),
+        "rankings": _rankings(ranked),
+    }
+
+
+def gap_parts(classes: list[Row], measure: str, weighted: float) -> list[Row]:
+    """Weighted less macro is the mean of (weighted less each class's score), so the parts add up to the gap."""
+    rows = sum(row["support"] for row in classes)
+    return [
+        {"label": row["label"], "rows": row["support"], "score": row[measure]}
+        | {"weighted": row["support"] / rows, "macro": 1 / len(classes)}
+        | {"part": (weighted - row[measure]) / len(classes)}
+        for row in classes
+    ]
+
+
+def with_ranks(cells: list[Row]) -> list[Row]:
+    """Equal scores share the better rank."""
+    return [
+        cell | {f"{key}_rank": 1 + sum(other[key] > cell[key] for other in cells) for key in ("macro", "weighted")}
+        for cell in cells
+    ]
+
+
+def _gap(name: str, macro: float, weighted: float, classes: list[Row]) -> Point:
+    claim, gap = f"The champion's {name} is {score(weighted)} weighted and {score(macro)} macro.", weighted - macro
+    if abs(gap) < NEGLIGIBLE:
+        return Point(claim, "Here it hardly matters which you quote.")
+    side = 1 if gap > 0 else -1
+    leading = sorted((row for row in classes if side * row["part"] > 0), key=lambda row: -side * row["part"])[:2]
+    names = joined([f"{quoted(row['label'])} ({score(row['score'])})" for row in leading])
+    cause = "worse" if gap > 0 else "better"
+    return Point(
+        claim,
+        f"The gap of {score(abs(gap))} opens because smaller classes tend to score {cause}. It owes most to {names}.",
+    )
+
+
+def _baseline(results: Results, measure: str) -> Point:
+    label, scores = always_commonest(results, np.array(results.finished[0]["confusion"]))
+    return Point(
+        f"Always answering {quoted(label)} scores {score(scores[f'{measure}_weighted'])} weighted "
+        f"and {score(scores[f'{measure}_macro'])} macro.",
+        f"That is the majority baseline: it learns nothing, and is right on {percent(scores['accuracy'])} of the rows.",
+    )
+
+
+def _rankings(cells: list[Row]) -> Point | None:
+    if len(cells) < 2:
+        return None
+    macro, weighted = (np.array([cell[key] for cell in cells]) for key in ("macro", "weighted"))
+    swapped = int(((macro[:, None] > macro) & (weighted[:, None] < weighted)).sum())
+    pairs = len(cells) * (len(cells) - 1) // 2
+    order = f"They put {swapped:,} of {counted(pairs, 'pair')} of cells in opposite order."
+    by_macro = min(cells, key=lambda cell: (cell["macro_rank"], cell["weighted_rank"]))
+    by_weighted = min(cells, key=lambda cell: (cell["weighted_rank"], cell["macro_rank"]))
+    if by_macro["weighted_rank"] == 1:
+        agreed = "They put no two cells in opposite order."
+        return Point(f"Both averages rank {by_macro['cell']} first.", order if swapped else agreed)
+    return Point(
+        "The two averages pick different winners.",
+        f"Macro picks {by_macro['cell']}, which is number {by_macro['weighted_rank']} by weighted. "
+        f"Weighted picks {by_weighted['cell']}, number {by_weighted['macro_rank']} by macro. {order}",
+    )
+
+
+def _advice(results: Results) -> Iterator[Point]:
+    if len(results.classes) < 2:
+        return
+    largest, smallest = results.classes[0], results.classes[-1]
+    rows, equal = sum(row["support"] for row in results.classes), percent(1 / len(results.classes))
+    yield Point("Use macro when every class matters, however rare.", _if_ignored(results, smallest, largest))
+    yield Point(
+        "Use weighted when every row matters equally.",
+        f"It describes the class of a typical row. {quoted(largest['label'])} has {percent(largest['support'] / rows)} "
+        f"of the say in it, and {quoted(smallest['label'])} has {percent(smallest['support'] / rows)}; "
+        f"in macro each has {equal}.",
+    )
+
+
+def _if_ignored(results: Results, smallest: Row, largest: Row) -> str:
+    """What the two averages would notice if the champion stopped finding the smallest class that it does find."""
+    found = [row for row in results.classes[1:] if row["recall"]]
+    if not found:
+        return f"The champion finds no row of {quoted(smallest['label'])}, and macro counts that as a full class lost."
+    lost, matrix = found[-1], results.confusion.copy()
+    matrix[:, largest["number"]] += matrix[:, lost["number"]]
+    matrix[:, lost["number"]] = 0
+    before, after = scores_of(results.confusion), scores_of(matrix)
+    return (
+        f"If the champion said {quoted(largest['label'])} wherever it now says {quoted(lost['label'])}, losing that "
+        f"class altogether, macro F1 would go from {score(before['f1_macro'])} to {score(after['f1_macro'])}, "
+        f"and weighted F1 from {score(before['f1_weighted'])} to {score(after['f1_weighted'])}."
+    )

@@ -1,0 +1,134 @@
+"""What each remedy for imbalance did, measured against the same model without one."""
+
+from collections.abc import Iterator
+
+from evenhand.data.findings import counted
+from evenhand.report.results import BASELINE, NO_REMEDY, TUNED, Results, Row
+from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, direction, joined, score
+
+HEAT_METRICS = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro", "mcc", "accuracy")
+
+
+def summarise(results: Results) -> Row:
+    trials = {cell["model"] for cell in results.cells if cell["family"] == TUNED}
+    effects = [effect for effect in results.effects if effect["model"] not in trials]
+    metrics = dict.fromkeys((results.metric, *HEAT_METRICS))
+    trades = _trades(effects)
+    return {
+        "metrics": {metric: METRIC_NAMES[metric] for metric in metrics},
+        "heat": [tile | {"view": metric} for metric in metrics for tile in _heat(results, metric)],
+        "effects": [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric],
+        "trades": trades,
+        "points": list(_points(results, effects, trades)),
+        "counts": _counts(results),
+    }
+
+
+def _heat(results: Results, metric: str) -> list[Row]:
+    """Models run best first. `shade` runs from the worst learner to the best, or the baseline would wash it out."""
+    grid = [cell for cell in results.cells if cell["family"] != TUNED]
+    models = list(dict.fromkeys(cell["model"] for cell in grid))
+    merits = [direction(metric) * cell[metric] for cell in results.learners or results.finished]
+    worst, span = min(merits), (max(merits) - min(merits)) or 1
+    tiles = []
+    for cell in sorted(grid, key=lambda c: (models.index(c["model"]), results.settings.remedies.index(c["remedy"]))):
+        tile = {"model": cell["model"], "remedy": cell["remedy"], "note": cell["note"], "shade": None}
+        if cell["finished"]:
+            shade = max(direction(metric) * cell[metric] - worst, 0) / span
+            tiles.append(tile | {"text": score(cell[metric]), "shade": shade})
+        else:
+            tiles.append(tile | {"text": {"ok": "lost race", "failed": "failed"}.get(cell["status"], DASH)})
+    return tiles
+
+
+def _judged(effect: Row, sign: int) -> Row:
+    worst, best = sorted((sign * effect["effect_low"], sign * effect["effect_high"]))
+    return effect | {"outcome": "helped" if worst > 0 else "hurt" if best < 0 else "unclear"}
+
+
+def _trades(effects: list[Row]) -> list[Row]:
+    changes = {(row["model"], row["remedy"], row["metric"]): row["effect"] for row in effects if row["model"]}
+    return [
+        {"cell": cell_name(model, remedy), "remedy": remedy, "recall": recall}
+        | {"precision": changes[model, remedy, "precision_macro"]}
+        for (model, remedy, metric), recall in changes.items()
+        if metric == "recall_macro"
+    ]
+
+
+def _points(results: Results, effects: list[Row], trades: list[Row]) -> Iterator[Point]:
+    judged = [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric]
+    if not judged:
+        yield _nothing_to_compare(results)
+        return
+    yield _on_average([row for row in judged if not row["model"]], results)
+    pairs = [row for row in judged if row["model"]]
+    if len(pairs) > 1:
+        yield _pair_by_pair(pairs, results)
+    traded = sum(trade["recall"] > 0 > trade["precision"] for trade in trades)
+    recall, precision = (sum(trade[key] for trade in trades) / len(trades) for key in ("recall", "precision"))
+    yield Point(
+        f"In {traded} of {counted(len(trades), 'cell')} the remedy bought recall with precision.",
+        f"On average macro recall changed by {change(recall)} and macro precision by {change(precision)}.",
+    )
+
+
+def _nothing_to_compare(results: Results) -> Point:
+    remedies, claim = results.settings.remedies, "This run cannot say."
+    if NO_REMEDY not in remedies:
+        return Point(claim, "A remedy is measured against the same model without one. Add none to remedies.")
+    if len(remedies) == 1:
+        return Point(claim, "No remedy was tried. Set remedies=[none,class_weight,smote,threshold] to try some.")
+    return Point(claim, "No model was scored on every fold both with a remedy and without one.")
+
+
+def _on_average(means: list[Row], results: Results) -> Point:
+    means = sorted(means, key=lambda row: -results.sign * row["effect"])
+    named = {
+        outcome: joined([f"{row['remedy']} ({change(row['effect'])})" for row in means if row["outcome"] == outcome])
+        for outcome in ("helped", "hurt", "unclear")
+    }
+    metric = results.metric_name
+    claim = f"{metric} improved with {named['helped']}" if named["helped"] else f"no remedy clearly improved {metric}"
+    rest = [("It got worse with", named["hurt"]), ("There was no clear change with", named["unclear"])]
+    detail = " ".join(f"{opening} {names}." for opening, names in rest if names)
+    return Point(f"On average over the models, {claim}.", detail)
+
+
+def _pair_by_pair(pairs: list[Row], results: Results) -> Point:
+    helped, hurt = ([row for row in pairs if row["outcome"] == outcome] for outcome in ("helped", "hurt"))
+    claim = f"Of {len(pairs)} cells with a remedy, {len(helped)} clearly gained and {len(hurt)} clearly lost."
+    details = []
+    if helped:
+        most = max(helped, key=lambda row: abs(row["effect"]))
+        details.append(f"The largest gain is {cell_name(most['model'], most['remedy'])} ({change(most['effect'])}).")
+    plain = next(cell for cell in results.finished if cell["remedy"] == NO_REMEDY)
+    if plain["family"] != BASELINE:
+        standing = "ties with the best cell" if plain["tied_with_best"] else "is clearly behind the best cell"
+        standing = "is the best cell of all" if plain is results.finished[0] else standing
+        details.append(f"The best model with no remedy, {plain['model']}, {standing}.")
+    return Point(claim, " ".join(details))
+
+
+def _counts(results: Results) -> Row:
+    """The first fold's training rows of each class, for `none` and each remedy that changes or weighs them."""
+    samples = results.first_fold["samples"]
+    looks = {
+        remedy: [
+            f"{count:,.0f}" + (f" {TIMES} {weight:.3g}" if count and len(set(sample["class_weights"])) > 1 else "")
+            for count, weight in zip(sample["counts"], sample["class_weights"], strict=True)
+        ]
+        for remedy, sample in samples.items()
+    }
+    shown = [NO_REMEDY, *(remedy for remedy in looks if looks[remedy] != looks[NO_REMEDY])]
+    largest = max(max(samples[remedy]["counts"]) for remedy in shown)
+    rows = [
+        {"label": results.labels[at]}
+        | {"after": [{"text": looks[name][at], "share": _pull(samples[name], at) / largest} for name in shown]}
+        for at in results.by_size
+    ]
+    return {"remedies": shown, "rows": rows}
+
+
+def _pull(sample: Row, at: int) -> float:
+    return sample["counts"][at] * sample["class_weights"][at]

@@ -1,0 +1,17 @@
+"""Everything that the report says, as plain data for the templates."""
+
+from evenhand.report.results import Results, Row
+from evenhand.report.sections import averages, classes, leaderboard, methods, reasons, remedies, verdict
+
+
+def summarise(results: Results) -> Row:
+    return {
+        "results": results,
+        "verdict": verdict.summarise(results),
+        "averages": averages.summarise(results),
+        "remedies": remedies.summarise(results),
+        "board": leaderboard.summarise(results),
+        "classes": classes.summarise(results),
+        "methods": methods.summarise(results),
+        "reasons": reasons.summarise(results),
+    }

@@ -1,0 +1,100 @@
+"""A sweep's jobs and their results."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from evenhand.report.results import Row, read_board
+from evenhand.report.wording import METRIC_NAMES, direction
+from evenhand.runtime.files import read_json
+from evenhand.settings import SweepJob
+
+SEED = "seed"
+TABLE_KEYS = ("data.path", "data.sheet", "data.target", "data.test_path")
+COMMON_METRIC = "f1_macro"
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: str
+    varied: dict[str, str]
+    table: str  # names its data set
+    champion: str
+    expected: Row
+    cells: list[Row]  # those scored on every fold
+
+    def label(self, keys: Collection[str]) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.varied.items() if key in keys)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    jobs: list[Job]
+    failed: list[SweepJob]
+    metric: str
+
+    @property
+    def metric_name(self) -> str:
+        return METRIC_NAMES[self.metric]
+
+    @property
+    def sign(self) -> int:
+        return direction(self.metric)
+
+    @property
+    def keys(self) -> list[str]:
+        return list(self.jobs[0].varied)
+
+    @property
+    def choices(self) -> list[str]:
+        """The varied settings that one could choose between, unlike a seed or a data set."""
+        return [key for key in self.keys if key not in (SEED, *TABLE_KEYS)]
+
+    @property
+    def tables(self) -> list[str]:
+        return list(dict.fromkeys(job.table for job in self.jobs))
+
+    @property
+    def ranked(self) -> list[Job]:
+        """Best first within each data set."""
+        tables = self.tables
+        return sorted(self.jobs, key=lambda job: (tables.index(job.table), -self.sign * self.score(job)))
+
+    def score(self, job: Job) -> float:
+        return job.expected[self.metric]
+
+    def table(self) -> list[Row]:
+        names = dict.fromkeys((self.metric, f"{self.metric}_low", f"{self.metric}_high", "f1_macro", "f1_weighted"))
+        done = [
+            {"job": job.folder, **job.varied, "status": "ok", "note": "", "champion_name": job.champion}
+            | {f"expected_{name}": job.expected[name] for name in names}
+            for job in self.ranked
+        ]
+        return done + [{"job": j.folder.name, **j.varied, "status": "failed", "note": j.error} for j in self.failed]
+
+
+def read_sweep(jobs: list[SweepJob]) -> Sweep:
+    done = [job for job in jobs if not job.error]
+    metrics = {read_json(job.folder / "reports" / "run.json")["metric"] for job in done}
+    metric = metrics.pop()
+    # Jobs that measure different things can be compared only by a metric that means the same in all.
+    if metrics or ("beta" in done[0].varied and "beta" in metric) or ("costs" in done[0].varied and metric == "cost"):
+        metric = COMMON_METRIC
+    read = [_read_job(job, table) for job, table in zip(done, _table_names(done), strict=True)]
+    return Sweep(read, [job for job in jobs if job.error], metric)
+
+
+def _read_job(job: SweepJob, table: str) -> Job:
+    champion = read_json(job.folder / "reports" / "metrics.json")["champion"]
+    cells = [cell for cell in read_board(job.folder / "reports") if cell["finished"]]
+    return Job(job.folder.name, job.varied, table, champion["name"], champion["expected"], cells)
+
+
+def _table_names(jobs: list[SweepJob]) -> list[str]:
+    """Files go by their bare names, unless two would then be taken for one."""
+    parts = [[job.varied[key] for key in TABLE_KEYS if key in job.varied] for job in jobs]
+    full = [", ".join(own) for own in parts]
+    if "data.path" not in jobs[0].varied:
+        return full
+    short = [", ".join([PurePath(own[0]).stem, *own[1:]]) for own in parts]
+    return short if len(set(short)) == len(set(full)) else full

@@ -1,0 +1,97 @@
+"""Over several data sets: which settings, cells, models and remedies rank best."""
+
+from collections import defaultdict
+from statistics import mean
+
+import numpy as np
+
+from evenhand.report.results import BASELINE, TUNED, Row
+from evenhand.report.sweep.jobs import Sweep
+from evenhand.report.sweep.statistics import RankTest, rank_test
+from evenhand.report.wording import Point, cell_name, joined
+
+MOST_CELLS = 12  # with more, a few data sets can tell none apart, so models and remedies are ranked in their place
+
+Scores = dict[str, list[float]]  # a method's score on each data set
+
+
+def rankings(sweep: Sweep) -> list[Row]:
+    if len(sweep.tables) < 2:
+        return []
+    settings = _on_every_table(sweep, [(job.label(sweep.choices), job.table, sweep.score(job)) for job in sweep.jobs])
+    compared = [("settings", "Each score is the champion's expected score.", settings), *_cell_comparisons(sweep)]
+    return [_ranking(sweep, noun, basis, scores) for noun, basis, scores in compared if len(scores) > 1]
+
+
+def _on_every_table(sweep: Sweep, found: list[tuple[str, str, float]]) -> Scores:
+    """Seeds are averaged first: they are not further data sets. A method that missed a data set cannot be ranked."""
+    scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for method, table, value in found:
+        scores[method][table].append(value)
+    tables = sweep.tables
+    return {method: [mean(own[table]) for table in tables] for method, own in scores.items() if len(own) == len(tables)}
+
+
+def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
+    """The baseline is left out: losing everywhere, it would make any test significant."""
+    entries = [(cell, job) for job in sweep.jobs for cell in job.cells if cell["family"] not in (BASELINE, TUNED)]
+    cells = _on_every_table(sweep, [(cell["name"], job.table, cell[sweep.metric]) for cell, job in entries])
+    if len(cells) <= MOST_CELLS:
+        return [("cells", "Each score is out of fold.", cells)]
+    pairs = [(cell["model"], cell["remedy"]) for cell, _ in entries if cell["name"] in cells]
+    models, remedies = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
+    shared = [remedy for remedy in remedies if all(cell_name(model, remedy) in cells for model in models)]
+    shared = ["none"] if "none" in shared else shared
+    complete = [model for model in models if all(cell_name(model, remedy) in cells for remedy in remedies)]
+
+    def average(names: list[str]) -> list[float]:
+        return np.mean([cells[name] for name in names], axis=0).tolist()
+
+    by_model = {model: average([cell_name(model, remedy) for remedy in shared]) for model in models if shared}
+    by_remedy = {remedy: average([cell_name(model, remedy) for model in complete]) for remedy in remedies if complete}
+    basis = "with no remedy" if shared == ["none"] else f"and a mean over {joined(shared)}"
+    return [
+        ("models", f"Each score is out of fold, {basis}.", by_model),
+        ("remedies", f"Each score is out of fold, and a mean over {joined(complete)}.", by_remedy),
+    ]
+
+
+def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores) -> Row:
+    matrix = np.array(list(scores.values())).T.round(10)
+    test = rank_test(sweep.sign * matrix)
+    methods = [
+        {"method": method, "average_rank": float(rank), "scores": own.tolist()}
+        for method, rank, own in zip(scores, test.ranks, matrix.T, strict=True)
+    ]
+    methods.sort(key=lambda method: method["average_rank"])
+    return {
+        "noun": noun,
+        "basis": basis,
+        "methods": methods,
+        "best": (sweep.sign * (sweep.sign * matrix).max(axis=1)).tolist(),
+        "test": test,
+        "outcome": _outcome(test),
+        "point": _point(noun, methods, test, len(sweep.tables)),
+    }
+
+
+def _outcome(test: RankTest) -> str:
+    p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+    return f"{test.name} test: statistic {test.statistic:.2f}, {p_value}"
+
+
+def _point(noun: str, methods: list[Row], test: RankTest, tables: int) -> Point:
+    top = methods[0]["average_rank"]
+    leaders = [method["method"] for method in methods if method["average_rank"] == top]
+    verb = "has" if len(leaders) == 1 else "share"
+    claim = f"Of {len(methods)} {noun}, {joined(leaders)} {verb} the best average rank, {top:.2f}."
+    if not test.significant:
+        return Point(claim, f"But {tables} data sets do not show that the {noun} differ ({_outcome(test)}).")
+    detail = f"Over {tables} data sets the {noun} differ ({_outcome(test)})."
+    if len(methods) == 2:
+        return Point(claim, detail)
+    behind = [method["method"] for method in methods if method["average_rank"] - top >= test.critical_difference]
+    names = joined(behind) if behind else "none"
+    return Point(
+        claim, f"{detail} Behind by the critical difference of {test.critical_difference:.2f} or more: {names}."
+    )

@@ -1,0 +1,73 @@
+"""How the report writes numbers and names. Everything here is plain text, which the templates escape."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+METRIC_NAMES = {
+    "f1_macro": "macro F1",
+    "f1_weighted": "weighted F1",
+    "precision_macro": "macro precision",
+    "precision_weighted": "weighted precision",
+    "recall_macro": "macro recall",
+    "recall_weighted": "weighted recall",
+    "fbeta_macro": "macro F-beta",
+    "fbeta_weighted": "weighted F-beta",
+    "balanced_accuracy": "balanced accuracy",
+    "accuracy": "accuracy",
+    "mcc": "MCC",
+    "cost": "cost per row",
+}
+MINUS, TIMES, DASH = "\N{MINUS SIGN}", "\N{MULTIPLICATION SIGN}", "\N{EN DASH}"
+
+
+class Point(NamedTuple):
+    """A claim, and the figures behind it."""
+
+    claim: str
+    detail: str = ""
+
+
+def score(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return DASH
+    return f"{value:z,.3f}".replace("-", MINUS)
+
+
+def change(value: float) -> str:
+    return ("+" if round(value, 3) > 0 else "") + score(value)
+
+
+def percent(share: float) -> str:
+    """Never rounds some to none, or most to all."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def interval(scores: dict[str, float], metric: str) -> str:
+    return f"{score(scores[f'{metric}_low'])} to {score(scores[f'{metric}_high'])}"
+
+
+def quoted(label: str) -> str:
+    return f"“{label}”"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def joined(items: Sequence[str], most: int = 4) -> str:
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def cell_name(model: str, remedy: str) -> str:
+    return f"{model} + {remedy}"
+
+
+def direction(metric: str) -> int:
+    """1 where higher is better, -1 where lower is."""
+    return -1 if metric == "cost" else 1
