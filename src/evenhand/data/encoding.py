@@ -99,7 +99,7 @@ def _quantities(values: pd.Series, kind: str) -> dict[str, np.ndarray]:
     parts = {
         "": (values - pd.Timestamp(0)) / pd.Timedelta(days=1),
         " (month)": values.dt.month,
-        " (weekday)": values.dt.weekday,
+        " (weekday)": values.dt.day_of_week,
         " (hour)": values.dt.hour,
     }
     return {suffix: part.to_numpy(dtype=float, na_value=np.nan) for suffix, part in parts.items()}

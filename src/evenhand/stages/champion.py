@@ -76,6 +76,7 @@ def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:
     members = zip(recipe.cells, recipe.blend.weights, strict=True)
     summary = {
         "members": [{"model": cell.model, "remedy": cell.remedy, "weight": weight} for cell, weight in members],
+        "scores": scores,
         "gains": recipe.rule.gains,
         "beats_chance": verdict.beats_chance(scores["expected"]),
         "weakest_class": verdict.weakest_class(by_class["expected"]),
