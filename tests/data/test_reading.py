@@ -95,3 +95,15 @@ def test_labels_are_spelled_as_in_training(prepared, noise):
     labels = schema.labels_of(pd.DataFrame({"label": [1.0, " YES ", None, "other"]}))
     assert labels.fillna("-").tolist() == ["1", "Yes", "-", "other"]
     assert schema.labels_of(pd.DataFrame({"x": [1]})) is None
+
+
+@pytest.mark.parametrize(("trained", "read"), [(["5%", "80%"], 0.12), (["0.05", "0.8"], 0.12), (["5", "80"], 12)])
+def test_a_percentage_takes_the_scale_of_the_training_file(prepared, conformed, noise, trained, read):
+    schema = prepared(noise(rate=trained * 100), target="label").schema
+    assert conformed("x,rate\n1,12%\n", schema)["rate"][0] == read
+
+
+def test_a_file_that_shows_no_change_of_notation_is_read_as_in_training(prepared, conformed, noise):
+    schema = prepared(noise(z=["1,5", "2,5"] * 100, day=["01.31.2024", "02.20.2024"] * 100), target="label").schema
+    typed = conformed('x,z,day\n1.234,"2,5",01.02.2024\n', schema)
+    assert typed.iloc[0].tolist() == [1.234, 2.5, pd.Timestamp("2024-01-02")]

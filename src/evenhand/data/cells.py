@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,8 @@ def spell(value: Any) -> str | None:
         return "true" if value else "false"
     if isinstance(value, datetime) and value.time() == time():
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, timedelta):
+        return spell(value.total_seconds())
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     if isinstance(value, list | dict):

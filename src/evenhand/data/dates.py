@@ -17,6 +17,7 @@ DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
 YEAR = r"(\d{4}|\d{2})"
 TIME = r"(?:,? +|t)(\d{1,2}:\d{2}.*)"
 YEAR_LAST = rf"^(\d{{1,2}})[-/.] ?(\d{{1,2}})[-/.] ?{YEAR}(?:{TIME})?$"
+DOTTED = r"^\d{1,2}\."
 ISO = r"^\d{4}-\d{1,2}-\d{1,2}([ t]\d{1,2}:\d{2}.*)?$"
 COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)$"
 REWRITES = (
@@ -64,10 +65,12 @@ def order_votes(cells: pa.Array, dots_tell: bool = True) -> Counter[str]:
         np.array(pc.replace_substring_regex(text, YEAR_LAST, part).cast(pa.int8())) for part in (r"\1", r"\2")
     )
     either = (first <= 12) & (second <= 12) & (first != second)
-    dotted = matches(text, r"^\d+\.") & dots_tell  # hardly anyone writes the month first with dots
+    month_first = (second > 12) & (first <= 12)
+    # Hardly anyone writes the month first with dots.
+    dotted = matches(text, DOTTED) & (dots_tell and not month_first.any())
     counts = {
         "day": ((first > 12) & (second <= 12)) | (either & dotted),
-        "month": (second > 12) & (first <= 12),
+        "month": month_first,
         "?": either & ~dotted,
     }
     return +Counter({key: int(cast.sum()) for key, cast in counts.items()})

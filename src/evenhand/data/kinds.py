@@ -11,10 +11,17 @@ import pyarrow.compute as pc
 
 from evenhand.data.cells import is_dated, is_numeric, matches, spread, tidy, values_of
 from evenhand.data.conventions import settle
-from evenhand.data.dates import COMPACT, YEAR_LAST, might_be_dates, order_votes, parse_dates
+from evenhand.data.dates import COMPACT, DOTTED, YEAR_LAST, might_be_dates, order_votes, parse_dates
 from evenhand.data.files.source import Source
 from evenhand.data.findings import Finding, counted, listed
-from evenhand.data.numbers import EITHER_MARK, decimal_votes, plain_numbers, read_written, usual_unit
+from evenhand.data.numbers import (
+    EITHER_MARK,
+    counts_in_fractions,
+    decimal_votes,
+    plain_numbers,
+    read_written,
+    usual_unit,
+)
 from evenhand.data.schema import Notation, as_strings
 from evenhand.data.spellings import count_values, is_stray, other_spellings, respell
 from evenhand.errors import UserError
@@ -46,12 +53,13 @@ def type_columns(
         raw = cells.pop(name)
         if kind == "number":
             decimal = MARKS.get(settings.decimal) or decimals[name] or _likely_decimal(name, raw, marks[name], source)
-            columns[name] = _measured(name, raw, kind, Notation(decimal=decimal, unit=unit))
+            notation = Notation(decimal=decimal, unit=unit, fractions=counts_in_fractions(raw, decimal))
+            columns[name] = _measured(name, raw, kind, notation)
         elif kind == "date":
             day_first = (
                 _day_first(name, raw, orders[name], firsts[name]) if settings.day_first is None else settings.day_first
             )
-            dots_tell = day_first is not False or order_votes(raw, dots_tell=False) == orders[name]
+            dots_tell = day_first is not False or not matches(values_of(spread(raw)), DOTTED).any()
             columns[name] = _measured(name, raw, kind, Notation(day_first=day_first, dots_tell=dots_tell))
         elif kind == "text":
             columns[name] = Column(kind, as_strings(tidy(raw)), Notation())

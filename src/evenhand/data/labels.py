@@ -61,10 +61,10 @@ def _check_classes(text: pa.Array, name: str, declared: bool) -> None:
                 f"{fix}, or cut this one into ranges. If the numbers are classes, name it in data.categorical."
             )
     if not declared and scattered:
-        raise UserError(f"{name!r} has {len(values):,} values in {sizes.sum():,} rows, too many for classes. {fix}.")
+        raise UserError(f"{name!r} has {len(values):,} different values, too many for classes. {fix}.")
     if len(values) > MOST_CLASSES:
         raise UserError(
-            f"{name!r} has {len(values):,} classes, over the limit of {MOST_CLASSES:,}. {fix}, or join classes."
+            f"{name!r} has {len(values):,} classes, over the limit of {MOST_CLASSES:,}. {fix}, or join some."
         )
 
 

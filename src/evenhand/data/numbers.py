@@ -52,6 +52,18 @@ def parse_numbers(cells: pa.Array, decimal: str = ".", unit: str = "") -> np.nda
     return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding zero turns -0.0 into 0.0
 
 
+def percentages(cells: pa.Array) -> np.ndarray:
+    """Which cells have a per cent sign."""
+    return matches(cells, "%") if pa.types.is_string(cells.type) and holds(cells, "%") else np.zeros(len(cells), bool)
+
+
+def counts_in_fractions(cells: pa.Array, decimal: str) -> bool:
+    """Whether 12% is 0.12 in this column, as in a spreadsheet, or 12 like the bare numbers beside it."""
+    sample = spread(cells)
+    bare = np.abs(parse_numbers(sample, decimal)[~percentages(sample)])
+    return bool((bare > 1.5).sum() <= 0.05 * np.isfinite(bare).sum())
+
+
 def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarray:
     if decimal == "." or not holds(text, "."):
         values = plain_numbers(text if decimal == "." else pc.replace_substring(text, ",", "."))

@@ -10,7 +10,7 @@ from evenhand.data.cells import from_pandas, tidy
 from evenhand.data.dates import order_votes, parse_dates
 from evenhand.data.findings import listed
 from evenhand.data.names import distinct_names, match_names
-from evenhand.data.numbers import parse_numbers
+from evenhand.data.numbers import parse_numbers, percentages
 from evenhand.data.spellings import known_spellings, respell
 from evenhand.errors import UserError
 from evenhand.settings import Section
@@ -21,13 +21,16 @@ class Notation(Section):
 
     decimal: str = "."
     unit: str = ""
+    fractions: bool = True  # 12% is 0.12, not 12
     day_first: bool | None = None  # None where the training file never showed an order
     dots_tell: bool = True  # that 01.02.2024 has the day first, unless the training file wrote it otherwise
     levels: tuple[str, ...] = ()  # of a category, commonest first
 
     def read(self, cells: pa.Array, kind: str, name: str) -> np.ndarray | pd.Series:
         if kind == "number":
-            return parse_numbers(cells, self.decimal, self.unit)
+            values = parse_numbers(cells, self.decimal, self.unit)
+            values[percentages(cells)] /= 100 if self.fractions else 1
+            return values
         if kind == "date":
             if self.day_first is None and order_votes(cells)["?"]:
                 raise UserError(

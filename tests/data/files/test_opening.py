@@ -8,6 +8,7 @@ import lzma
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -53,6 +54,8 @@ SAME = {
     "pipes": CSV.replace(",", " | "),
     "runs of spaces": CSV.replace(",", "   ").replace("\n1", "\n  1"),
     "quotes after spaces": FRAME.to_csv(index=False, quoting=1).replace(",", ", "),
+    "single quotes": FRAME.to_csv(index=False, quoting=2, quotechar="'"),
+    "comments": f"# by, for, and of, us\n{CSV}".replace("\n4.0", "\n# a new day\n4.0"),
     "titles": f"defect\nExported:,2024-01-31\n\n{CSV}",
     "padded title": f'"Defects, 2024",,\n,,\n{CSV}',
     "separator line": f"sep=,\n{CSV}",
@@ -93,6 +96,32 @@ def test_every_form_predicts_alike(prepared, conformed, form):
 def test_no_header_loses_no_row(prepared, separator):
     table = prepared(BODY.replace(",", separator), target="2").table
     assert table.features.to_dict("list") == {"column_0": SIZES, "column_1": TOWNS}
+
+
+def test_no_header_and_a_first_row_of_a_class_of_its_own(prepared):
+    assert prepared("0.5,odd\n" + "1.5,a\n2,b\n3,a\n2,a\n" * 3).table.classes == ["a", "b", "odd"]
+
+
+def test_quotation_marks_after_a_backslash(prepared):
+    table = prepared(CSV.replace("Paris", r'"the \"old\", town"')).table
+    assert table.features["town"][1] == 'the "old", town'
+
+
+@pytest.mark.parametrize("value", [None, "stray"])
+def test_a_far_cell_is_over_the_limit_but_its_formatting_is_not(prepared, value):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Rows=FRAME)))
+    book.active.cell(1_000_000, 1000, value).number_format = "0.0"
+    book.save(content := io.BytesIO())
+    if value:
+        with pytest.raises(UserError, match="over the limit"):
+            prepared(content.getvalue())
+    else:
+        assert prepared(content.getvalue()).table.features["size"].tolist() == SIZES
+
+
+def test_numbers_typed_as_text_in_a_workbook(prepared):
+    typed = FRAME.assign(size=[f"{size}".replace(".", ",") for size in SIZES], count=["1.200", "7"] * 4)
+    assert prepared(workbook(Rows=typed), target="defect").table.features["count"][0] == 1200
 
 
 def test_a_table_of_categories_shows_whether_it_has_a_header(prepared):

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import IO
 
@@ -29,13 +29,21 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "sem
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    quoted: bool = True
+    quote: str = '"'  # empty where nothing is quoted
+    escape: str | None = None
 
     def reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         if self.separator == SPACES:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=True, strict=strict)  # type: ignore[arg-type]
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
 
     def records(self, lines: Iterable[str]) -> Iterator[tuple[list[str], list[str]]]:
         """Each row's cells, with the lines that it was written on."""
@@ -107,15 +115,26 @@ def _find_dialect(lines: list[str], request: Request) -> Dialect:
         headers = [
             row for row in rows[: layouts.MOST_TITLE_ROWS] if len(row) >= width - 1 and len(row) >= min(width, 2)
         ]
-        named = max((layouts.count_named(row[:500] + row[-1:], expected) for row in headers), default=0)
+        named = max((layouts.count_named(row[:2000] + row[-1:], expected) for row in headers), default=0)
         # Words and dates hold spaces too, so spaces must be far more regular than any other separator.
         return (named, regular * (0.6 if dialect.separator == SPACES else 1), 0)
 
-    dialect = max(map(Dialect, separators), key=merit)
+    return _find_quoting(max(map(Dialect, separators), key=merit), lines)
+
+
+def _find_quoting(usual: Dialect, lines: list[str]) -> Dialect:
+    def closes_all(dialect: Dialect) -> bool:  # the last row of the sample may be incomplete
+        return all(dialect.closes_quotes(written) for _, written in list(dialect.records(lines))[:-1])
+
+    sample, separator = "".join(lines), re.escape(usual.separator)
+    apostrophes = re.compile(f"(^|{separator} *)'[^']*'({separator}|$)")
+    if '"' not in sample:
+        quoted = sum(bool(apostrophes.search(line)) for line in lines) > 0.9 * len(lines) or apostrophes.match(sample)
+        return replace(usual, quote="'") if quoted else usual
+    if '\\"' in sample and not closes_all(usual) and closes_all(escaped := replace(usual, escape="\\")):
+        return escaped
     # Many programs write tabs with no quoting at all, and then a quotation mark is only a character.
-    if dialect.separator == "\t" and not all(dialect.closes_quotes(w) for _, w in list(dialect.records(lines))[:-1]):
-        return Dialect("\t", quoted=False)
-    return dialect
+    return replace(usual, quote="") if usual.separator == "\t" and not closes_all(usual) else usual
 
 
 @dataclass
@@ -138,17 +157,18 @@ class _Body:
                 yield self._parse_irregular(block, stream) if table is None else table
 
     def _parse_regular(self, block: str) -> pa.Table | None:
-        separator, quoted = self.dialect.separator, self.dialect.quoted and '"' in block
-        if separator == SPACES or not separator.isascii():
+        separator, quote = self.dialect.separator, self.dialect.quote
+        quoted = bool(quote) and quote in block
+        if separator == SPACES or not separator.isascii() or self.dialect.escape:
             return None
-        if quoted and (f'{separator} "' in block or block[block.rfind("\n", 0, -1) + 1 :].count('"') % 2):
+        if quoted and (f"{separator} {quote}" in block or block[block.rfind("\n", 0, -1) + 1 :].count(quote) % 2):
             return None
         content = block.encode("utf-8")
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(content),
                 pyarrow.csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(content) + 1),
-                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted and '"'),
+                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted and quote),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.string()), check_utf8=False),
             )
         except pa.ArrowInvalid:
@@ -163,9 +183,10 @@ class _Body:
         rows, last = [], self.line + _count_lines(block)
         # The block's last row may go on in the stream.
         for cells, written in self.dialect.records(chain(io.StringIO(block), iter(stream.readline, ""))):
-            spills = len(written) > 1 or (self.dialect.quoted and written[0].count('"') % 2 and cells[-1][-1:] == "\n")
-            cut = not written[-1].endswith("\n") and written[-1].count('"') % 2
-            if (spills or cut) and not self.dialect.closes_quotes(written):
+            # An open quotation swallows the lines after it, or runs to the end of the file.
+            at_end = not written[-1].endswith("\n") or (cells and cells[-1].endswith("\n"))
+            suspect = len(written) > 1 or (at_end and written[0].count('"') % 2)
+            if suspect and not self.dialect.closes_quotes(written):
                 raise self._fault("opens a quotation that is never closed. Close it, or export the table again")
             if len(cells) == len(self.names) or self._fits(cells, written[-1]):
                 rows.append(cells)

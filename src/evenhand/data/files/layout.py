@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -60,6 +59,9 @@ class _Columns:
     def is_data(self, row: Row) -> bool:
         alike, unlike = self.votes(row)
         return alike > unlike
+
+    def has_only_values(self, row: Row) -> bool:
+        return bool(self.numeric) and all(place < len(row) and _is_value(row[place]) for place in self.numeric)
 
     def is_subheading(self, row: Row) -> bool:
         words = [row[place] for place in self.numeric if place < len(row) and row[place].lower() not in NO_VALUE]
@@ -125,9 +127,10 @@ def _find_header(rows: Sequence[Row], columns: _Columns, request: Request) -> in
         for place in top[: first_data + 1]:
             if len(names.intersection(rows[place])) >= 0.75 * len(names):
                 return place
-    if above := [place for place in wide if place < first_data]:
-        return max(above, key=lambda place: len(set(rows[place]) - {""}))
-    return first_data if request.header or _has_numbers_for_names(rows[first_data], columns) else None
+    above = [place for place in wide if place < first_data] or [first_data]
+    best = max(above, key=lambda place: (not rows[place][0].startswith("# "), len(set(rows[place]) - {""})))
+    is_data = best == first_data or columns.has_only_values(rows[best])
+    return best if request.header or not is_data or _has_numbers_for_names(rows[best], columns) else None
 
 
 def _has_numbers_for_names(row: Row, columns: _Columns) -> bool:
@@ -135,7 +138,10 @@ def _has_numbers_for_names(row: Row, columns: _Columns) -> bool:
     if len(row) > 2 and list(row) == [str(place) for place in range(len(row))]:
         return True
     numbers = [float(cell) for cell in row if re.fullmatch(r"\d+(\.\d+)?", cell)]
-    return columns.votes(row)[1] > 0 and len(numbers) > 1 and all(a < b for a, b in pairwise(numbers))
+    steps = np.diff(numbers)
+    if not (columns.votes(row)[1] and len(steps) and steps.min() > 0):
+        return False
+    return len(steps) >= 5 or (np.ptp(steps) == 0 and (len(steps) > 1 or 1900 < numbers[0] < 2100))
 
 
 def _has_row_names(body: Sequence[Row], width: int) -> bool:

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from evenhand.data.files.source import Request
 from evenhand.data.findings import Finding, listed
-from evenhand.data.limits import LONGEST_LINE, check_size
+from evenhand.data.limits import LONGEST_LINE, check_shape, check_size
 from evenhand.errors import UserError
 
 BLOCK = 8_000_000
@@ -71,6 +71,7 @@ def survey(request: Request) -> TextFile:
                 check_size(path, size)
                 quoted = quoted or b'"' in block
                 lines += 0 if quoted else block.count(b"\n") - block.count(b"\n\n") - block.count(b"\n\r")
+                check_shape(path, lines // 2, 1)  # far too many, whatever the header and the format
             if len(foreign) < 2 and not block.isascii():
                 foreign.append(_foreign_cells(block))
             block = _read_characters(stream, BLOCK)

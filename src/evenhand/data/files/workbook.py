@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -15,6 +16,9 @@ from evenhand.data.files.source import Request, Source, batch_rows, table_of
 from evenhand.data.findings import Finding
 from evenhand.data.limits import check_shape, check_size
 from evenhand.errors import UserError, suggest
+
+DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|is|f)\b')
 
 
 def open_workbook(request: Request) -> Source:
@@ -58,9 +62,9 @@ def _choose_sheet(workbook: CalamineWorkbook, request: Request) -> tuple[Calamin
     if request.sheet is not None:
         if request.sheet not in names:
             raise UserError(f"{request.path.name} has no sheet {request.sheet!r}. {suggest(request.sheet, names)}")
-        return workbook.get_sheet_by_name(request.sheet), []
+        return workbook.get_sheet_by_name(request.sheet, load_merged_cells=False), []
     shown = [
-        workbook.get_sheet_by_name(about.name)
+        workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in workbook.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
@@ -84,9 +88,9 @@ def _merit(sheet: CalamineSheet, request: Request) -> tuple[object, ...]:
     expected = layouts.telling_names(request)
     top = [row for row in islice(_rows(sheet), layouts.MOST_TITLE_ROWS) if sum(map(bool, row)) > 1]
     # A sheet that describes the columns has their names too, but down its side.
-    named = max((layouts.count_named(row, expected) for row in top[:1] + top[1:][: 4 * (sheet.width > 3)]), default=0)
-    anywhere = any(layouts.count_named(row, expected) for row in top)
-    return (named, anywhere, sheet.name == request.usual_sheet, len(top) > 5)
+    named = [layouts.count_named(row, expected) for row in top] or [0]
+    is_heading = max(named[: 5 if sheet.width > 3 else 1]) > 0
+    return (max(named), is_heading, sheet.name == request.usual_sheet, len(top) > 5)
 
 
 def _check_extent(path: Path) -> None:
@@ -97,8 +101,18 @@ def _check_extent(path: Path) -> None:
         check_size(path, sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                if corner:
-                    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                    check_shape(path, int(corner[2]), width)
+                try:
+                    _check_corners(path, archive.open(name), DECLARED_CORNER, blocks=1)
+                except UserError:  # formatting alone can stretch the declared size
+                    _check_corners(path, archive.open(name), FILLED_CELL, blocks=None)
+
+
+def _check_corners(path: Path, sheet: IO[bytes], pattern: re.Pattern[bytes], blocks: int | None) -> None:
+    rows = width = 0
+    with sheet:
+        for block in islice(iter(lambda: sheet.read(1 << 16), b""), blocks):
+            if cells := pattern.findall(block):
+                letters = max((column for column, _ in cells), key=lambda column: (len(column), column))
+                width = max(width, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))))
+                rows = max(rows, int(cells[-1][1]))
+                check_shape(path, rows - 1, width)
