@@ -2,25 +2,28 @@
 PYTHON ?= python3
 UV ?= $(if $(shell command -v uv),uv,.uv/bin/uv)
 BOOTSTRAP := $(filter .uv/bin/uv,$(UV))
-RUN := $(UV) run --frozen
+RUN := $(UV) run --no-sync
 
-.PHONY: run test lint deps
+.PHONY: run test lint deps install
 
-run: $(BOOTSTRAP) .git
+run: install .git
 	$(RUN) dvc repro
 
 test: lint
 	$(RUN) pytest -n 2 --dist loadfile
 
-lint: $(BOOTSTRAP)
+lint: install
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
 
 # Rewrites each stage's source files in dvc.yaml from what the stage imports.
-deps: $(BOOTSTRAP)
+deps: install
 	$(RUN) python tests/pipeline/stage_sources.py
+
+install: $(BOOTSTRAP)
+	$(UV) sync --frozen --inexact
 
 # Debian's Python has neither pip nor ensurepip until python3-pip or python3-venv is installed; either will do.
 .uv/bin/uv:

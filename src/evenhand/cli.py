@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evenhand.errors import UserError
-from evenhand.runtime.process import import_from, use_one_thread
+from evenhand.runtime.process import exit_quickly, import_from, use_one_thread
 from evenhand.runtime.project import Project
 
 
@@ -20,6 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:  # argparse stops collecting settings at an option, as in `run seed=1,2 -m out=sweep`
         options.settings += rest
+    exit_quickly()
     try:
         options.action(options)
     except UserError as error:

@@ -37,7 +37,8 @@ def test_a_fault_in_a_stage_ends_cleanly(folder, monkeypatch, capsys, fault, sta
         raise fault
 
     monkeypatch.setattr(comparison, "run_stage", fail)
-    monkeypatch.setattr(comparison, "warm_up", lambda home: None)
+    for helper in (comparison.tracking, comparison.vega):
+        monkeypatch.setattr(helper, "warm_up", lambda home: None)
     monkeypatch.setattr(sys, "path", list(sys.path))
     assert main(["run", "data.path=table.csv", "out=results"]) == status
     assert message in capsys.readouterr().err

@@ -1,5 +1,7 @@
 """Sets up this process, and through the environment the workers that it starts."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -10,6 +12,11 @@ _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
 def use_one_thread() -> None:
     """Sums depend on how many threads share them, and results must not. Call this before NumPy is imported."""
     os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}, VECLIB_MAXIMUM_THREADS="1")
+
+
+def exit_quickly() -> None:
+    """Spares the last garbage collection, a third of a second once scikit-learn is loaded. Exit handlers still run."""
+    atexit.register(gc.freeze)
 
 
 def import_from(*folders: Path) -> None:
