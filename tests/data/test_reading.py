@@ -107,3 +107,8 @@ def test_a_file_that_shows_no_change_of_notation_is_read_as_in_training(prepared
     schema = prepared(noise(z=["1,5", "2,5"] * 100, day=["01.31.2024", "02.20.2024"] * 100), target="label").schema
     typed = conformed('x,z,day\n1.234,"2,5",01.02.2024\n', schema)
     assert typed.iloc[0].tolist() == [1.234, 2.5, pd.Timestamp("2024-01-02")]
+
+
+def test_a_slip_in_the_first_row_is_not_taken_for_a_row_of_units(prepared, conformed, noise):
+    schema = prepared(noise(town=["p", "q"] * 100), target="label").schema
+    assert conformed("x,town\npending,r\n1,p\n2,p\n3,q\n4,q\n", schema)["town"].tolist() == list("rppqq")

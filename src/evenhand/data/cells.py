@@ -30,8 +30,6 @@ def spell(value: Any) -> str | None:
         return None if value != value else str(value).removesuffix(".0")
     if value is None or value is pd.NA or value is pd.NaT:
         return None
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
     if isinstance(value, datetime) and value.time() == time():
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, timedelta):
@@ -70,7 +68,9 @@ def is_dated(cells: pa.Array) -> bool:
 def as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_string(cells.type):
         return cells
-    if pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type):
+    if pa.types.is_boolean(cells.type):
+        return pc.if_else(cells, "True", "False")
+    if pa.types.is_integer(cells.type):
         return cells.cast(pa.string())
     values = cells.to_numpy(zero_copy_only=False) if pa.types.is_floating(cells.type) else cells.to_pylist()
     return pa.array([spell(value) for value in values], pa.string())

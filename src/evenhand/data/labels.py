@@ -57,7 +57,7 @@ def _check_classes(text: pa.Array, name: str, declared: bool) -> None:
         sparse = len(values) > 100 and np.ptp(numbers) >= 1.05 * len(values)  # class codes leave few gaps
         if scattered or fractional or sparse:
             raise UserError(
-                f"{name!r} looks continuous: it holds {len(values):,} different numbers, and Evenhand predicts classes. "
+                f"{name!r} looks continuous: it holds {len(values):,} different numbers, not classes. "
                 f"{fix}, or cut this one into ranges. If the numbers are classes, name it in data.categorical."
             )
     if not declared and scattered:

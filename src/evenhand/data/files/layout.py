@@ -66,7 +66,9 @@ class _Columns:
     def is_subheading(self, row: Row) -> bool:
         words = [row[place] for place in self.numeric if place < len(row) and row[place].lower() not in NO_VALUE]
         is_rule = not "".join(row).strip("-=: ")
-        return is_rule or (bool(words) and self.votes(row)[0] == 0)
+        # One word in an otherwise full row is more likely a slip in the data than a unit.
+        telling = len(words) > 1 or (len(words) == 1 and (not all(row) or words[0][0] in "(["))
+        return is_rule or (telling and self.votes(row)[0] == 0)
 
 
 def find_layout(head: Sequence[Row], request: Request) -> Layout:
