@@ -20,14 +20,7 @@ stages:
       - src/evenhand/data/cells.py
       - src/evenhand/data/conventions.py
       - src/evenhand/data/dates.py
-      - src/evenhand/data/files/arff.py
-      - src/evenhand/data/files/delimited.py
-      - src/evenhand/data/files/layout.py
-      - src/evenhand/data/files/opening.py
-      - src/evenhand/data/files/records.py
-      - src/evenhand/data/files/source.py
-      - src/evenhand/data/files/text.py
-      - src/evenhand/data/files/workbook.py
+      - src/evenhand/data/files
       - src/evenhand/data/findings.py
       - src/evenhand/data/grouping.py
       - src/evenhand/data/identifiers.py
@@ -129,9 +122,7 @@ stages:
       - src/evenhand/learning/heldout.py
       - src/evenhand/learning/inspection.py
       - src/evenhand/learning/judging.py
-      - src/evenhand/learning/learners/forest.py
-      - src/evenhand/learning/learners/kernel_svm.py
-      - src/evenhand/learning/learners/sampled_tree.py
+      - src/evenhand/learning/learners
       - src/evenhand/learning/remedies.py
       - src/evenhand/learning/rows.py
       - src/evenhand/learning/rules.py
@@ -156,11 +147,7 @@ stages:
       - src/evenhand/runtime/results.py
       - src/evenhand/runtime/versions.py
       - src/evenhand/runtime/workers.py
-      - src/evenhand/scoring/costs.py
-      - src/evenhand/scoring/metrics.py
-      - src/evenhand/scoring/objective.py
-      - src/evenhand/scoring/ranking.py
-      - src/evenhand/scoring/uncertainty.py
+      - src/evenhand/scoring
       - src/evenhand/settings.py
       - src/evenhand/stages/train.py
     outs:
@@ -209,11 +196,7 @@ stages:
       - src/evenhand/runtime/results.py
       - src/evenhand/runtime/tables.py
       - src/evenhand/runtime/workers.py
-      - src/evenhand/scoring/costs.py
-      - src/evenhand/scoring/metrics.py
-      - src/evenhand/scoring/objective.py
-      - src/evenhand/scoring/ranking.py
-      - src/evenhand/scoring/uncertainty.py
+      - src/evenhand/scoring
       - src/evenhand/settings.py
       - src/evenhand/stages/evaluate.py
     outs:
@@ -251,9 +234,7 @@ stages:
       - src/evenhand/learning/heldout.py
       - src/evenhand/learning/importance.py
       - src/evenhand/learning/inspection.py
-      - src/evenhand/learning/learners/forest.py
-      - src/evenhand/learning/learners/kernel_svm.py
-      - src/evenhand/learning/learners/sampled_tree.py
+      - src/evenhand/learning/learners
       - src/evenhand/learning/preparation.py
       - src/evenhand/learning/remedies.py
       - src/evenhand/learning/rows.py
@@ -277,11 +258,7 @@ stages:
       - src/evenhand/runtime/trusted_types.py
       - src/evenhand/runtime/versions.py
       - src/evenhand/runtime/workers.py
-      - src/evenhand/scoring/costs.py
-      - src/evenhand/scoring/metrics.py
-      - src/evenhand/scoring/objective.py
-      - src/evenhand/scoring/ranking.py
-      - src/evenhand/scoring/uncertainty.py
+      - src/evenhand/scoring
       - src/evenhand/settings.py
       - src/evenhand/stages/champion.py
     outs:
@@ -312,13 +289,7 @@ stages:
       - src/evenhand/report/plots.py
       - src/evenhand/report/rendering.py
       - src/evenhand/report/results.py
-      - src/evenhand/report/sections/averages.py
-      - src/evenhand/report/sections/classes.py
-      - src/evenhand/report/sections/leaderboard.py
-      - src/evenhand/report/sections/methods.py
-      - src/evenhand/report/sections/reasons.py
-      - src/evenhand/report/sections/remedies.py
-      - src/evenhand/report/sections/verdict.py
+      - src/evenhand/report/sections
       - src/evenhand/report/summary.py
       - src/evenhand/report/templates
       - src/evenhand/report/vega.py

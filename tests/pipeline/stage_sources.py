@@ -16,6 +16,15 @@ def named_modules(groups):
     return set(re.findall(r"_target_: (evenhand[\w.]*)\.\w+", text))
 
 
+def whole_folders(files):
+    """Names a folder in place of its files where that says the same; DVC's time grows with the list."""
+    for folder in sorted({Path(file).parent for file in files}):
+        inside = {file.relative_to(ROOT).as_posix() for file in (ROOT / folder).rglob("*.py")}
+        if inside - {f"{folder.as_posix()}/__init__.py"} <= set(files):
+            files = [*(file for file in files if file not in inside), folder.as_posix()]
+    return files
+
+
 def sources(graph, stage):
     entries = {f"evenhand.stages.{stage}", *named_modules(NAMED_IN.get(stage, []))} & graph.modules
     if stage == "track":
@@ -23,7 +32,7 @@ def sources(graph, stage):
     modules = entries.union(*(graph.find_upstream_modules(entry) for entry in entries))
     paths = ["src/" + module.replace(".", "/") for module in modules]
     files = [f"{path}/__init__.py" if (ROOT / path).is_dir() else f"{path}.py" for path in paths]
-    return sorted(files + ([TEMPLATES] if stage == "report" and (ROOT / TEMPLATES).is_dir() else []))
+    return sorted(whole_folders(files) + ([TEMPLATES] if stage == "report" and (ROOT / TEMPLATES).is_dir() else []))
 
 
 def expected_pipeline():
