@@ -348,8 +348,17 @@ params:
 metrics:
   - reports/metrics.json
 
+# The report stage writes each template beside its data.
 plots:
   - Confusion matrix of the champion:
-      template: confusion
-      x: {reports/plots/confusion.csv: predicted}
+      template: reports/plots/confusion.vl.json
+      x: predicted
       y: {reports/plots/confusion.csv: truth}
+  - Precision against recall:
+      template: reports/plots/precision_recall.vl.json
+      x: recall
+      y: {reports/plots/precision_recall.csv: precision}
+  - Macro against weighted F1:
+      template: reports/plots/macro_weighted.vl.json
+      x: f1_weighted
+      y: {reports/plots/macro_weighted.csv: f1_macro}

@@ -21,12 +21,16 @@ class Results:
     settings: Settings
     data: Row  # reports/data.json
     split: Row
-    champion: Row  # its name and its `cv`, `expected` and `test` scores
     verdict: Row
     cells: list[Row]  # the leaderboard's rows, best first, each with what else is known of its cell
     effects: list[Row]
     first_fold: Row  # its encoded columns, and each remedy's sample
     paths: Paths
+
+    @property
+    def champion(self) -> Row:
+        """Its `cv`, `expected` and `test` scores."""
+        return self.verdict["scores"]
 
     @property
     def metric(self) -> str:
@@ -86,7 +90,6 @@ def read_results(settings: Settings, paths: Paths) -> Results:
         settings=settings,
         data=data | {"findings": data["findings"] + split["findings"]},
         split=split,
-        champion=read_json(paths.reports / "metrics.json")["champion"],
         verdict=read_json(paths.verdict / "verdict.json"),
         cells=_read_cells(paths),
         effects=read_json(paths.evaluation / "effects.json"),

@@ -38,8 +38,9 @@ def ladder(rows: list[Spec], title: str) -> Spec:
 def macro_weighted(rows: list[Spec]) -> Spec:
     """A line for each model. Its best cell by macro is drawn in full, and its other cells faintly."""
     averages = {"domain": ["macro", "weighted"]}
+    axis = {"labelExpr": "datum.value < 0 || datum.value > 1 ? '' : datum.label"}
+    x = number("position", "Out-of-fold score", scale={"zero": False, "padding": 44, "nice": False}, axis=axis)
     marks = {
-        "x": number("score", "Out-of-fold score", scale={"zero": False, "padding": 44, "nice": False}),
         "color": name("average", scale=averages | {"range": [BLUE, ORANGE]}),
         "shape": name("average", scale=averages),
         "tooltip": tips(["cell"], ["macro", "weighted"]),
@@ -47,19 +48,34 @@ def macro_weighted(rows: list[Spec]) -> Spec:
     best, lower = "datum.place == 1", "(datum.average == 'macro') == (datum.macro <= datum.weighted)"
     outside = {"align": {"expr": f"{lower} ? 'right' : 'left'"}, "dx": {"expr": f"{lower} ? -8 : 8"}, "dy": -4}
     ink = {"color": {"expr": f"datum.average == 'macro' ? '{BLUE}' : '{ORANGE_TEXT}'"}, "fontSize": 11}
-    span = {"x": number("macro", "Out-of-fold score"), "x2": {"field": "weighted"}}
-    ranking = {"window": [{"op": "row_number", "as": "place"}], "sort": [{"field": "macro", "order": "descending"}]}
     order = {"field": "macro", "op": "max", "order": "descending"}
     return chart(
         rows,
         {"step": 30},
-        layer("rule", {"color": FAINT, "strokeWidth": 1, "yOffset": -4}, best, **span),
-        layer("point", {"size": 30, "opacity": 0.45, "yOffset": 6}, f"!({best})", **marks),
-        layer("point", {"size": 95, "yOffset": -4}, best, **marks),
-        layer("text", outside | ink, best, x=marks["x"], text=figure("score")),
-        transform=[ranking | {"groupby": ["model"]}, {"fold": ["macro", "weighted"], "as": ["average", "score"]}],
+        layer("line", {"color": FAINT, "strokeWidth": 1, "yOffset": -4}, best, x=x, detail=name("model")),
+        layer("point", {"size": 30, "opacity": 0.45, "yOffset": 6}, f"!({best})", x=x, **marks),
+        layer("point", {"size": 95, "yOffset": -4}, best, x=x, **marks),
+        layer("text", outside | ink, best, x=x, text=name("text")),
+        transform=_placing(lower),
         encoding={"y": name("model", sort=order, axis={"grid": True, "tickBand": "extent"}, scale={"type": "band"})},
     )
+
+
+def _placing(lower: str) -> list[Spec]:
+    """A baseline far below everything else is parked at the edge, where it cannot squeeze the rest together."""
+    by_macro = [{"field": "macro", "order": "descending"}]
+    return [
+        {"window": [{"op": "row_number", "as": "place"}], "sort": by_macro, "groupby": ["model"]},
+        {"calculate": "datum.model == 'majority' ? null : min(datum.macro, datum.weighted)", "as": "low"},
+        {"joinaggregate": [{"op": "min", "field": "low", "as": "lowest"}], "groupby": []},
+        {"calculate": "max(datum.macro, datum.weighted) < datum.lowest - 0.15", "as": "parked"},
+        {"fold": ["macro", "weighted"], "as": ["average", "score"]},
+        {"calculate": "datum.parked ? datum.lowest - 0.02 : datum.score", "as": "position"},
+        {
+            "calculate": f"format(datum.score, '.3f') + (datum.parked && !({lower}) ? ' (off the scale)' : '')",
+            "as": "text",
+        },
+    ]
 
 
 def votes(classes: list[Spec], average: str, mean: float) -> Spec:
@@ -96,6 +112,7 @@ def heat_map(rows: list[Spec]) -> Spec:
         layer("rect", {"stroke": "white", "strokeWidth": 2}, "isValid(datum.shade)", fill=shade),
         layer("text", {"fontSize": 11, "fontWeight": {"expr": "datum.shade == 1 ? 'bold' : 'normal'"}}, **text),
         min_width=110 + 38 * remedies,
+        padding={"left": 2, "right": 14, "top": 5, "bottom": 5},
         encoding={"x": name("remedy", axis=axis), "y": name("model")},
     )
 
@@ -149,14 +166,12 @@ def margins(rows: list[Spec]) -> Spec:
 
 
 def growth(rows: list[Spec], tree: float | None) -> Spec:
-    x = number("members", "Members (trees or boosting rounds)", scale={"type": "log", "nice": False})
-    x["axis"] = {"values": [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], "labelExpr": "datum.value"}
-    place = {"x": x, "y": number("f1_macro", "Macro F1", scale={"zero": False})}
-    layers = [layer("line", **place, **series("model"), tooltip=tips(["model", "family"], []))]
-    if tree is not None:
-        label = {"text": "a single tree", "x": 4, "align": "left", "dy": -8}
-        layers += [guide("rule", {"strokeDash": [3, 3]}, y=tree), guide("text", label, y=tree)]
-    return chart(rows, 260, *layers)
+    axis = {"values": [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], "labelExpr": "datum.value", "labelOverlap": False}
+    x = number("members", "Members (trees or boosting rounds)", scale={"type": "log", "nice": False}, axis=axis)
+    ends = [] if tree is None else [1, max(row["members"] for row in rows)]
+    level = [{"model": "a single tree", "members": members, "f1_macro": tree} for members in ends]
+    line = layer("line", x=x, y=number("f1_macro", "Macro F1", scale={"zero": False}), **series("model"))
+    return chart(rows + level, 280, line)
 
 
 def descent(rows: list[Spec]) -> Spec:

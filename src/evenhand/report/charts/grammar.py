@@ -24,7 +24,7 @@ THEME = {
         **{"labelColor": MUTED, "titleColor": MUTED, "gridColor": RULE, "domain": False, "ticks": False},
         **{"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelPadding": 6, "titlePadding": 8},
     },
-    "axisQuantitative": {"tickCount": 5},
+    "axisQuantitative": {"tickCount": 5, "labelFlush": False, "labelSeparation": 6},
     "axisDiscrete": {"labelColor": INK},
     "legend": {
         "orient": "top",

@@ -6,11 +6,12 @@ from evenhand.report.charts.grammar import BLUE, FAINT, INK, Spec, chart, figure
 def setting(rows: list[Spec], title: str) -> Spec:
     x = number("score", title, scale={"zero": False, "padding": 24})
     span = {"x": number("low", title), "x2": {"field": "high"}}
+    band = layer("rule", {"strokeWidth": 6, "opacity": 0.3, "color": BLUE}, "datum.kind == 'job'", **span)
     return chart(
         rows,
         {"step": 40},
         layer("point", {"size": 45, "color": FAINT}, "datum.kind == 'job'", x=x, tooltip=tips(["job"], ["score"])),
-        layer("rule", {"strokeWidth": 6, "opacity": 0.3, "color": BLUE}, "isValid(datum.low)", **span),
+        *([band] if "low" in rows[-1] else []),
         layer("point", {"size": 90, "color": BLUE}, "datum.kind == 'mean'", x=x),
         layer("text", {"dy": -13}, "datum.kind == 'mean'", x=x, text=figure("score")),
         encoding={"y": name("value")},

@@ -6,7 +6,6 @@ import numpy as np
 
 from evenhand.data.findings import counted
 from evenhand.report.results import TUNED, Results, Row
-from evenhand.report.sections.verdict import always_commonest
 from evenhand.report.wording import Point, joined, percent, quoted, score
 from evenhand.scoring.metrics import summarise as scores_of
 
@@ -27,7 +26,7 @@ def _measure(results: Results, measure: str) -> Row:
     ]
     learners = {cell["name"] for cell in results.learners}
     ranked = with_ranks([cell for cell in cells if cell["cell"] in learners])
-    macro, weighted = (scores_of(results.confusion)[f"{measure}_{average}"] for average in ("macro", "weighted"))
+    macro, weighted = (results.champion["expected"][f"{measure}_{average}"] for average in ("macro", "weighted"))
     classes = gap_parts(results.classes, measure, weighted)
     moved = [cell for cell in ranked if cell["macro_rank"] != cell["weighted_rank"]]
     return {
@@ -66,22 +65,32 @@ def _gap(name: str, macro: float, weighted: float, classes: list[Row]) -> Point:
     claim, gap = f"The champion's {name} is {score(weighted)} weighted and {score(macro)} macro.", weighted - macro
     if abs(gap) < NEGLIGIBLE:
         return Point(claim, "Here it hardly matters which you quote.")
-    side = 1 if gap > 0 else -1
-    leading = sorted((row for row in classes if side * row["part"] > 0), key=lambda row: -side * row["part"])[:2]
-    names = joined([f"{quoted(row['label'])} ({score(row['score'])})" for row in leading])
-    cause = "worse" if gap > 0 else "better"
+    if gap > 0:
+        cause, lowered, burden = "smaller", "macro", [row["part"] for row in classes]
+    else:
+        cause, lowered, burden = "larger", "weighted", [row["weighted"] * (macro - row["score"]) for row in classes]
+    heaviest = [classes[at] for at in np.argsort(burden, kind="stable")[:-3:-1] if burden[at] > 0]
+    names = joined([f"{quoted(row['label'])} ({score(row['score'])})" for row in heaviest])
     return Point(
         claim,
-        f"The gap of {score(abs(gap))} opens because smaller classes tend to score {cause}. It owes most to {names}.",
+        f"The gap of {score(abs(gap))} opens because {cause} classes tend to score worse. "
+        f"The {lowered} average is held down most by {names}.",
     )
 
 
 def _baseline(results: Results, measure: str) -> Point:
-    label, scores = always_commonest(results, np.array(results.finished[0]["confusion"]))
+    """From the leaderboard if `majority` was run, and otherwise worked out for the same rows."""
+    run = next((cell for cell in results.finished if cell["model"] == "majority"), None)
+    matrix = np.array((run or results.finished[0])["confusion"])
+    if not run:
+        support = matrix.sum(axis=1)
+        matrix = np.outer(support, np.arange(len(support)) == support.argmax())
+    scores, answers = scores_of(matrix), np.flatnonzero(matrix.any(axis=0))
+    answer = quoted(results.labels[answers[0]]) if len(answers) == 1 else "the commonest class of its training rows"
     return Point(
-        f"Always answering {quoted(label)} scores {score(scores[f'{measure}_weighted'])} weighted "
+        f"The majority baseline scores {score(scores[f'{measure}_weighted'])} weighted "
         f"and {score(scores[f'{measure}_macro'])} macro.",
-        f"That is the majority baseline: it learns nothing, and is right on {percent(scores['accuracy'])} of the rows.",
+        f"It always answers {answer}, and is right on {percent(scores['accuracy'])} of the rows.",
     )
 
 

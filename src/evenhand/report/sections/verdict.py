@@ -7,7 +7,7 @@ import numpy as np
 from evenhand.data.findings import counted
 from evenhand.report.results import BASELINE, NO_REMEDY, Results, Row
 from evenhand.report.wording import Point, capital, cell_name, interval, joined, percent, quoted, score
-from evenhand.scoring.metrics import summarise as scores_of
+from evenhand.scoring.metrics import Tally
 from evenhand.scoring.objective import Objective
 
 SIMPLEST_FIRST = (BASELINE, "softmax", "reduction", "tree", "neighbours", "kernel", "bagging", "boosting", "net")
@@ -19,29 +19,30 @@ def summarise(results: Results) -> Row:
         for member in results.verdict["members"]
     ]
     expected, metric = results.champion["expected"], results.metric
-    label, majority = always_commonest(results, results.confusion)
+    label, constant = best_constant(results)
     return {
         "table": _table(results),
         "headline": f"{capital(results.metric_name)} to expect on new rows",
         "champion": members[0]["name"] if len(members) == 1 else f"a blend of {len(members)} cells",
         "members": members,
         "points": [_simplest(results), _weakest(results), _tested(results), *_requirements(results)],
-        "doubts": list(_doubts(results, label, majority[metric])),
+        "doubts": list(_doubts(results, label, constant)),
         "ladder": [
             _rung("Champion, expected", "champion", expected, metric),
             _rung("Champion, test rows", "champion", results.champion["test"], metric),
             {"name": "Chance", "kind": "floor", "score": expected["chance"]},
-            {"name": "Commonest class only", "kind": "floor", "score": majority[metric]},
+            {"name": "Best constant answer", "kind": "floor", "score": constant},
         ],
     }
 
 
-def always_commonest(results: Results, matrix: np.ndarray) -> tuple[str, dict[str, float]]:
-    """The commonest class among the rows of a confusion matrix, and the scores of answering it every time."""
-    support, answers = matrix.sum(axis=1), np.zeros_like(matrix)
-    answers[:, support.argmax()] = support
-    objective = Objective.of(results.settings.goal, results.labels)
-    return results.labels[support.argmax()], scores_of(answers, objective.beta, objective.costs)
+def best_constant(results: Results) -> tuple[str, float]:
+    """The class that scores best if it is always the answer, and that score. With costs it may be a rare one."""
+    objective, support = Objective.of(results.settings.goal, results.labels), results.confusion.sum(axis=1)
+    each = np.eye(len(support))
+    costs = 1 - each if objective.costs is None else objective.costs
+    merits = objective.merit(Tally(each * support, each * support.sum(), support, costs.T * support))
+    return results.labels[merits.argmax()], objective.sign * float(merits.max())
 
 
 def simplest_tie(results: Results) -> Row:
@@ -131,7 +132,7 @@ def _requirements(results: Results) -> Iterator[Point]:
         )
 
 
-def _doubts(results: Results, commonest: str, majority: float) -> Iterator[Point]:
+def _doubts(results: Results, label: str, constant: float) -> Iterator[Point]:
     expected, metric = results.champion["expected"], results.metric
     if not results.verdict["beats_chance"]:
         yield Point(
@@ -139,8 +140,8 @@ def _doubts(results: Results, commonest: str, majority: float) -> Iterator[Point
             f"With the labels shuffled, its {results.metric_name} averages {score(expected['chance'])} "
             f"(p = {expected['chance_p_value']:.2f}). Do not rely on it, or on the comparisons below.",
         )
-    elif results.sign * (expected[metric] - majority) <= 0:
-        yield Point(f"Always answering {quoted(commonest)} does at least as well.", f"It scores {score(majority)}.")
+    elif results.sign * (expected[metric] - constant) <= 1e-7:
+        yield Point(f"Always answering {quoted(label)} does at least as well.", f"It scores {score(constant)}.")
     yield from (Point("", finding["message"]) for finding in results.data["findings"] if finding.get("doubt"))
     if _test_disagrees(results):
         yield Point(

@@ -56,13 +56,15 @@ def _effect(sweep: Sweep, key: str) -> Row | None:
         own = {"value": job.varied[key], "score": sweep.score(job), "kind": "job", "job": job.label(sweep.keys)}
         ends = {end: job.expected[f"{sweep.metric}_{end}"] for end in ("low", "high")} if len(sets) == 1 else {}
         rows.append(own | ends)
+    cells = _own_cells(sweep, key, sets)
+    point = _seed_point(sweep, sets) if key == SEED else _choice_point(sweep, key, means, jobs)
     return {
         "key": key,
         "range": max(means.values()) - min(means.values()),
-        "point": _seed_point(sweep, sets) if key == SEED else _choice_point(sweep, key, means, jobs),
+        "point": Point(point.claim, f"{point.detail} {_best_own_cell(sweep, cells)}".strip()),
         "rows": rows,
         "alone": len(sets) == 1,
-        "cells": _own_cells(sweep, key, sets),
+        "cells": cells,
     }
 
 
@@ -86,12 +88,23 @@ def _choice_point(sweep: Sweep, key: str, means: dict[str, float], jobs: list[Jo
     if round(gap, 3) == 0:
         return Point(f"{key} made no difference to the champion's expected {sweep.metric_name}.")
     noise = mean(job.expected[f"{sweep.metric}_high"] - job.expected[f"{sweep.metric}_low"] for job in jobs) / 2
-    claim, size = (f"{key} mattered.", "more") if gap > noise else (f"{key} mattered little.", "less")
+    claim, size = (f"{key} mattered.", "more") if gap > noise else (f"{key} mattered little to the champion.", "less")
     return Point(
         claim,
         f"Expected {sweep.metric_name} goes from {score(means[worst])} with {worst} to {score(means[best])} with "
         f"{best}, a gap of {score(gap)}. That is {size} than one job's margin of error, ±{score(noise)}.",
     )
+
+
+def _best_own_cell(sweep: Sweep, cells: list[Row]) -> str:
+    if not cells:
+        return ""
+    best = max(cells, key=lambda row: sweep.sign * row["score"])
+    worst = min((row for row in cells if row["cell"] == best["cell"]), key=lambda row: sweep.sign * row["score"])
+    if score(best["score"]) == score(worst["score"]):
+        return f"On its own, {best['cell']} stays at {score(best['score'])}."
+    start, end = (f"{score(row['score'])} with {row['value']}" for row in (worst, best))
+    return f"On its own, {best['cell']} goes from {start} to {end}."
 
 
 def _own_cells(sweep: Sweep, key: str, sets: list[list[Job]]) -> list[Row]:

@@ -96,5 +96,5 @@ def _table_names(jobs: list[SweepJob]) -> list[str]:
     full = [", ".join(own) for own in parts]
     if "data.path" not in jobs[0].varied:
         return full
-    short = [", ".join([PurePath(own[0]).stem, *own[1:]]) for own in parts]
+    short = [", ".join([PurePath(own[0]).name.partition(".")[0], *own[1:]]) for own in parts]
     return short if len(set(short)) == len(set(full)) else full

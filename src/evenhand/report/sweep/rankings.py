@@ -91,7 +91,7 @@ def _point(noun: str, methods: list[Row], test: RankTest, tables: int) -> Point:
     if len(methods) == 2:
         return Point(claim, detail)
     behind = [method["method"] for method in methods if method["average_rank"] - top >= test.critical_difference]
-    names = joined(behind) if behind else "none"
-    return Point(
-        claim, f"{detail} Behind by the critical difference of {test.critical_difference:.2f} or more: {names}."
-    )
+    bar = f"the critical difference of {test.critical_difference:.2f}"
+    if not behind:
+        return Point(claim, f"{detail} But no two are apart by {bar}.")
+    return Point(claim, f"{detail} Behind the leader by {bar} or more: {joined(behind)}.")

@@ -11,9 +11,9 @@ let waiting = 0;
 
 function fitted(spec, room) {
   const width = Math.max(room, spec.usermeta.minWidth);
-  const axisY = { labelLimit: Math.min(220, width * 0.36) };
+  const axisY = { labelLimit: Math.min(280, room * 0.48) };
   const legend = { ...spec.config.legend, columns: Math.max(1, Math.floor((width - 50) / spec.usermeta.legendEntry)) };
-  return { ...spec, width, config: { ...spec.config, axisY, legend } };
+  return { ...spec, width, background: null, config: { ...spec.config, axisY, legend } };
 }
 
 async function draw(figure) {
