@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evenhand.errors import UserError
-from evenhand.runtime.process import exit_quickly, import_from, use_one_thread
+from evenhand.runtime.process import exit_quickly, import_from, print_any_text, use_one_thread
 from evenhand.runtime.project import Project
 
 
@@ -20,6 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:  # argparse stops collecting settings at an option, as in `run seed=1,2 -m out=sweep`
         options.settings += rest
+    print_any_text()
     exit_quickly()
     try:
         options.action(options)
@@ -28,7 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("Interrupted. Finished fits are kept, and the next run reuses them.", 130)
     except OSError as error:
-        if error.errno == errno.ENOSPC:
+        if error.errno in (errno.EACCES, errno.EROFS):
+            return _fail(f"Cannot use {error.filename}: {error.strerror}. Mend its permissions, or work elsewhere.", 2)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
             return _fail("The disk is full. Free some space and run again; finished fits are kept.", 1)
         raise
     return 0

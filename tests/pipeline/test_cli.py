@@ -4,6 +4,8 @@ import sys
 import pytest
 
 from evenhand.cli import main
+from evenhand.runtime.project import BUNDLED
+from evenhand.runtime.validation import known_keys
 from evenhand.stages import comparison
 
 LEARNER_LIBRARIES = {"numpy", "pandas", "sklearn", "xgboost", "lightgbm", "imblearn", "mlflow"}
@@ -30,7 +32,11 @@ def test_help_lists_the_settings_and_a_users_model(folder, capsys):
 
 @pytest.mark.parametrize(
     ("fault", "status", "message"),
-    [(OSError(errno.ENOSPC, "No space left on device"), 1, "disk is full"), (KeyboardInterrupt(), 130, "Interrupted")],
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), 1, "disk is full"),
+        (OSError(errno.EACCES, "Permission denied", "results"), 2, "Cannot use results"),
+        (KeyboardInterrupt(), 130, "Interrupted"),
+    ],
 )
 def test_a_fault_in_a_stage_ends_cleanly(folder, monkeypatch, capsys, fault, status, message):
     def fail(*_):
@@ -51,3 +57,8 @@ def test_a_users_report_stops_the_run_before_any_work(folder, capsys, monkeypatc
     assert main(["run", "data.path=absent.csv"]) == 2
     assert "did not write" in capsys.readouterr().err
     assert folder.contents(".") == {"reports/report.md": b"mine"}
+
+
+def test_the_manual_has_every_setting():
+    manual = (BUNDLED / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert [key for key in known_keys() if f"`{key}`" not in manual] == []

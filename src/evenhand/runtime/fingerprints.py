@@ -14,7 +14,7 @@ from evenhand.runtime.project import PACKAGE
 from evenhand.runtime.versions import MODEL_LIBRARIES, installed
 from evenhand.settings import STAGE_SETTINGS, Section, Settings
 
-_LIBRARIES = (*MODEL_LIBRARIES, "scikit-learn-intelex", "optuna", "pyarrow", "python-calamine", "charset-normalizer")
+_LIBRARIES = (*MODEL_LIBRARIES, "scikit-learn-intelex", "optuna", "pyarrow", "python-calamine", "chardet")
 _COVERED = {"evenhand", "sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "scipy", "pandas", *stdlib_module_names}
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,12 @@ _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
 def use_one_thread() -> None:
     """Sums depend on how many threads share them, and results must not. Call this before NumPy is imported."""
     os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}, VECLIB_MAXIMUM_THREADS="1")
+
+
+def print_any_text() -> None:
+    """A label must not end a run because a pipe's code page lacks it, and lines must reach a log in order."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
 
 
 def exit_quickly() -> None:
