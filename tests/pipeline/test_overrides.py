@@ -31,6 +31,7 @@ from evenhand.runtime.overrides import as_text, read_choices, read_value, split_
         ("model.tree.max_depth", "None", None),
         ("model.softmax.tol", "1e-3", 0.001),
         ("model.softmax.fit_intercept", "False", False),
+        ("model.tree.random_state", "${seed}", "${seed}"),
         ("model.knn.weights", "'3'", "3"),
         ("model.mlp.hidden_layer_sizes", "(64, 32)", [64, 32]),
         ("model.tree.class_weight", "{0: 1, 1: 2.5}", {0: 1, 1: 2.5}),

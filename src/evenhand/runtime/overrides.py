@@ -9,7 +9,7 @@ LEARNER_GROUPS = ("model", "remedy")
 LIST_KEYS = ("models", "remedies", "costs", "require", "data.categorical", "data.drop", "data.keep", "race.rungs")
 
 _QUOTED = re.compile(r"""\s*(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote))[^\\])*)(?P=quote)\s*(?=[,\]}]|$)""")
-_BARE = re.compile(r"(?:\[[^\[\]]*\]|[^\[\]{},])*")
+_BARE = re.compile(r"(?:\$\{[^{}]*\}|\[[^\[\]]*\]|[^\[\]{},])*")
 _KEY = re.compile(r"""\s*['"]?([\w.-]+)['"]?\s*:""")
 _CONSTANTS = {"null": None, "none": None, "true": True, "false": False}
 
