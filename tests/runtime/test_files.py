@@ -42,6 +42,11 @@ def test_text_comes_back_as_it_was(tmp_path_factory, labels):
     assert back["gap"].isna().all()
 
 
+def test_truth_values_with_gaps_do_not_become_text(tmp_path):
+    write_csv(tmp_path / "t.csv", pd.DataFrame({"tied": [True, None, False], "n": 1}))
+    assert list(read_csv(tmp_path / "t.csv")["tied"].dropna()) == [True, False]
+
+
 def test_lines_end_in_lf(tmp_path):
     write_csv(tmp_path / "t.csv", pd.DataFrame({"a": ["é", None], "b": [1, 2]}))
     assert (tmp_path / "t.csv").read_bytes() == "a,b\né,1\n,2\n".encode()

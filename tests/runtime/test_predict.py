@@ -88,9 +88,10 @@ def test_a_mistake_is_named_and_costs_no_file(run, orders, tmp_path, change, opt
     assert "outcome" in pd.read_csv(tmp_path / "new.csv", encoding="utf-8")
 
 
-def test_pyfunc_answers_the_same_for_any_dtypes(run, study, awkward):
+def test_pyfunc_answers_the_same_for_any_dtypes(run, study, awkward, tmp_path, monkeypatch):
     import mlflow.pyfunc
 
+    monkeypatch.chdir(tmp_path)  # MLflow may make a store here
     model, expected = mlflow.pyfunc.load_model(str(study.paths.champion)), run(awkward)
     assert model.metadata.get_output_schema().input_names() == list(expected)
     dated = awkward.assign(day=pd.to_datetime(awkward["day"]))

@@ -28,7 +28,8 @@ CELLS = 8
 
 
 @pytest.fixture(autouse=True)
-def no_server(monkeypatch):
+def no_server(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # MLflow's own client leaves folders in the working directory
     for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):
         monkeypatch.delenv(name, raising=False)
 
@@ -196,6 +197,13 @@ def test_a_server_that_is_down_costs_nothing_and_gets_the_run_later(study, home,
     assert not LocalStore(home).file.exists()
 
 
+def test_a_server_that_never_answers_is_given_up(study, home, monkeypatch, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        tracked(study, home)
+    assert "no answer from" in capsys.readouterr().err
+
+
 def test_a_damaged_store_is_reported_and_left_alone(study, home, capsys):
     home.mkdir()
     (home / "mlflow.db").write_bytes(b"not a database" * 100)
@@ -208,7 +216,7 @@ def test_the_closing_lines_hold_the_result_and_every_doubt(study, home, capsys):
     paths = Paths(shutil.copytree(study.paths.root, home), home)
     wanted = {"label": "NA", "measure": "recall", "minimum": 0.9, "test": 0.5, "met": False}
     verdict = {"weakest_class": {"label": ">50K", "f1": 0.25}, "beats_chance": False, "requirements": [wanted]}
-    write_json(paths.verdict / "verdict.json", verdict)
+    write_json(paths.verdict / "verdict.json", read_json(paths.verdict / "verdict.json") | verdict)
     findings = [{"message": "A leak.", "doubt": True}, {"message": "A trifle.", "doubt": False}]
     write_json(paths.reports / "data.json", read_json(paths.reports / "data.json") | {"findings": findings})
     cells = read_leaderboard(paths)

@@ -75,7 +75,7 @@ def _with_text(frame: pd.DataFrame, change: Callable[[pd.Series], pd.Series]) ->
 
     changed = frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OU":
+        if dtype.kind in "OU" and pd.api.types.infer_dtype(frame.iloc[:, position]) != "boolean":
             changed.isetitem(position, change(frame.iloc[:, position].astype("string")).astype("str"))
     return changed.set_axis(list(change(pd.Series(frame.columns, dtype="str"))), axis="columns")
 

@@ -36,6 +36,8 @@ _engines: set[Engine] = set()
 
 
 def carry_out(job: Job) -> None:
+    if job.server and not job.comparison:
+        return  # there is no store to make
     logging.disable(logging.ERROR)  # a fault is reported once, by the run
     locks = job.home / ".evenhand" / "tracking"
     write_text(locks / ".gitignore", "*\n")

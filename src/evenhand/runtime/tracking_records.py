@@ -43,6 +43,7 @@ def describe(settings: Settings, paths: Paths, execution: Execution) -> Comparis
     """Needs the results of every stage up to the champion's, but not the report."""
     data = read_json(paths.prepared / "data.json")
     champion = read_json(paths.reports / "metrics.json")["champion"]
+    scores = read_json(paths.verdict / "verdict.json")["scores"]
     shared = {"data": data["name"], "data_hash": data["digest"]} | _provenance(paths, execution)
     varied = ", ".join(f"{key}={value}" for key, value in execution.varied.items())
     parent = RunRecord(
@@ -52,7 +53,7 @@ def describe(settings: Settings, paths: Paths, execution: Execution) -> Comparis
         metrics={
             prefix + name: value
             for part, prefix in (("cv", ""), ("expected", "expected_"), ("test", "test_"))
-            for name, value in _numbers(champion.get(part) or {}).items()
+            for name, value in _numbers(scores[part]).items()
         },
     )
     results = [(paths.reports / name).read_text(encoding="utf-8") for name in ("leaderboard.csv", "metrics.json")]
