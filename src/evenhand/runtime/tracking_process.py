@@ -29,7 +29,7 @@ def main() -> None:
         try:
             carry_out(job)
         except Exception as error:  # the store, the disk or the network: the run reports it and goes on
-            fault = re.sub(r"://[^/\s]*@", "://", f"{type(error).__name__}: {error}".splitlines()[0])
+            fault = re.sub(r"://[^/\s]*@", "://", (str(error) or repr(error)).splitlines()[0])  # without passwords
         if job.finish:
             pickle.dump(fault, answers)
 
