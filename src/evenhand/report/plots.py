@@ -40,7 +40,6 @@ def _inert(value: object) -> object:
 def _template(chart: Spec, numbers: dict[str, str], width: int) -> Spec:
     """`numbers` maps the chart's numeric fields to the columns that hold them, which DVC passes on as text."""
     parsing = [{"calculate": f"toNumber(datum.{column})", "as": field} for field, column in numbers.items()]
-    # Run before the rows are split by revision, where Vega-Lite would lose a sorted axis's order.
     steps = [
         step | {"groupby": ["rev", *step["groupby"]]} if "groupby" in step else step
         for step in chart.get("transform", [])

@@ -30,12 +30,13 @@ def script(home: Path | None = None) -> str:
 
 
 def _file(home: Path) -> Path:
-    return home.absolute() / ".evenhand" / f"vega-{vl_convert.__version__}.js"
+    versions = f"{vl_convert.get_vega_version()}-{vl_convert.get_vegalite_versions()[-1]}"
+    return home.absolute() / ".evenhand" / f"vega-{versions}.js"
 
 
 @cache
 def _bundle() -> str:
-    return vl_convert.javascript_bundle()
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub lacks the default
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def confusion(rows: list[Spec], classes: int) -> Spec:
         rows,
         {"step": 36 if classes <= 8 else 22},
         layer("rect", {"stroke": "white"}, fill=shade, tooltip=tooltip),
-        layer("text", {"fontSize": 11}, "datum.rows > 0", text=name("text")),
+        layer("text", {"fontSize": 11}, "datum.rows > 0", text=name("text"), tooltip=tooltip),
         min_width=150 + 28 * classes,
         params=[{"name": "shares", "value": False}],
         transform=[
@@ -87,7 +87,7 @@ def weights(rows: list[Spec], classes: int) -> Spec:
         rows,
         {"step": 24},
         layer("rect", {"stroke": "white"}, fill=number("weight", scale=scale, legend=None), tooltip=tooltip),
-        layer("text", {"fontSize": 11}, text=number("weight", format=".1f")),
+        layer("text", {"fontSize": 11}, text=number("weight", format=".1f"), tooltip=tooltip),
         min_width=160 + 32 * classes,
         encoding={"x": name("class", axis=SLANTED), "y": name("column")},
     )

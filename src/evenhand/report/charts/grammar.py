@@ -72,7 +72,7 @@ def plain(value: Any) -> Any:
     return round(float(value), 6) if isinstance(value, float) else value
 
 
-def layer(mark: str, style: Spec | None = None, where: str | None = None, **encoding: Any) -> Spec:
+def layer(mark: str, style: Spec | None = None, where: str | None = None, /, **encoding: Any) -> Spec:
     filters = {"transform": [{"filter": where}]} if where else {}
     return {"mark": {"type": mark, **(style or {})}, "encoding": encoding, **filters}
 

@@ -18,8 +18,8 @@ def setting(rows: list[Spec], title: str) -> Spec:
     )
 
 
-def cells_by_value(rows: list[Spec], title: str) -> Spec:
-    place = {"x": name("value", axis={"labelAngle": 0}), "y": number("score", title, scale={"zero": False})}
+def cells_by_value(rows: list[Spec], key: str, title: str) -> Spec:
+    place = {"x": name("value", key, axis={"labelAngle": 0}), "y": number("score", title, scale={"zero": False})}
     dots = layer("point", {"size": 50}, **place, fill=name("cell", legend=None), tooltip=tips(["cell"], ["score"]))
     return chart(rows, 220, layer("line", **place, **series("cell")), dots)
 
@@ -29,31 +29,21 @@ def critical_difference(ranking: Spec) -> Spec:
     methods, groups = ranking["methods"], ranking["test"].groups()
     top, step = 14 + 9 * len(groups), 22
     rows = [{"kind": "group", "rank": low, "end": high, "y": 10 + 9 * at} for at, (low, high) in enumerate(groups)]
-    for at, method in enumerate(methods):
-        rows.append(
-            {"kind": "method", "method": method["method"], "rank": method["average_rank"], "y": top + step * (at + 0.5)}
-        )
-    axis = {
-        "orient": "top",
-        "grid": False,
-        "domain": True,
-        "ticks": True,
-        "tickMinStep": 1,
-        "tickCount": 12,
-        "format": "d",
-    }
+    for at, own in enumerate(methods):
+        rows.append({"kind": "method", "method": own["method"], "rank": own["average_rank"], "y": top + step * at + 11})
+    axis: Spec = {"orient": "top", "grid": False, "domain": True, "ticks": True, "format": "d", "labelOverlap": True}
+    axis["values"] = list(range(1, len(methods) + 1))
     x = number("rank", "Average rank (1 is best)", scale={"domain": [1, len(methods)], "nice": False}, axis=axis)
     y, each = number("y", scale=None), "datum.kind == 'method'"
+    bar = {"color": INK, "strokeWidth": 4, "strokeCap": "round"}
     return chart(
         rows,
         top + step * len(methods),
         layer("rule", {"color": FAINT}, each, x=x, y=y, y2={"value": 0}),
         layer("rule", {"color": FAINT}, each, x=x, y=y, x2={"value": -4}),
         layer("point", {"color": BLUE, "size": 60}, each, x=x, y=y),
-        layer("text", {"align": "right", "x": -10, "limit": 260}, each, y=y, text=name("method")),
-        layer("text", {"align": "left", "dx": 8}, each, x=x, y=y, text=number("rank", format=".2f")),
-        layer(
-            "rule", {"color": INK, "strokeWidth": 4, "strokeCap": "round"}, f"!({each})", x=x, x2={"field": "end"}, y=y
-        ),
-        min_width=200 + min(6 * max(len(method["method"]) for method in methods), 260),
+        layer("text", {"align": "right", "x": -48, "limit": 300}, each, y=y, text=name("method")),
+        layer("text", {"align": "right", "x": -10, "color": BLUE}, each, y=y, text=number("rank", format=".2f")),
+        layer("rule", bar, f"!({each})", x=x, x2={"field": "end"}, y=y),
+        min_width=220 + min(6 * max(len(own["method"]) for own in methods), 300),
     )

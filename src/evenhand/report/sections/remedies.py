@@ -28,13 +28,14 @@ def _heat(results: Results, metric: str) -> list[Row]:
     """Models run best first. `shade` runs from the worst learner to the best, or the baseline would wash it out."""
     grid = [cell for cell in results.cells if cell["family"] != TUNED]
     models = list(dict.fromkeys(cell["model"] for cell in grid))
-    merits = [direction(metric) * cell[metric] for cell in results.learners or results.finished]
-    worst, span = min(merits), (max(merits) - min(merits)) or 1
+    learners = [cell for cell in results.learners if cell["family"] != TUNED]
+    merits = [direction(metric) * cell[metric] for cell in learners or results.finished]
+    best, span = max(merits), (max(merits) - min(merits)) or 1e-9
     tiles = []
     for cell in sorted(grid, key=lambda c: (models.index(c["model"]), results.settings.remedies.index(c["remedy"]))):
         tile = {"model": cell["model"], "remedy": cell["remedy"], "note": cell["note"], "shade": None}
         if cell["finished"]:
-            shade = max(direction(metric) * cell[metric] - worst, 0) / span
+            shade = min(max(1 - (best - direction(metric) * cell[metric]) / span, 0), 1)
             tiles.append(tile | {"text": score(cell[metric]), "shade": shade})
         else:
             tiles.append(tile | {"text": {"ok": "lost race", "failed": "failed"}.get(cell["status"], DASH)})

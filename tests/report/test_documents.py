@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+import vl_convert
+from dvc_render import VegaRenderer
+from markdown_it import MarkdownIt
+
+from evenhand.report.rendering import escape_latex, escape_markdown
+from evenhand.report.wording import joined, percent, score
+from evenhand.settings import Execution
+from evenhand.stages import report
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def texts(svg):
+    return [text.text.strip() for text in ElementTree.fromstring(svg).findall(".//{*}text") if text.text]
+
+
+def test_committed_files_do_not_change_between_runs_and_stale_ones_go(awkward):
+    reports = awkward.paths.reports
+
+    def committed():
+        return {file: file.read_bytes() for file in [reports / "report.md", *reports.glob("*/*")]}
+
+    before = committed()
+    (reports / "figures" / "old.svg").touch()
+    (awkward.paths.journal / "train.json").write_text('{"seconds": 99.5}', encoding="utf-8")
+    report.run(awkward.settings, awkward.paths, Execution(command="evenhand run out=elsewhere"))
+    assert len(before) == 10
+    assert committed() == before
+    assert "out=elsewhere" in (reports / "report.html").read_text(encoding="utf-8")
+
+
+def test_names_stay_text_in_the_short_form_and_its_figures(awkward):
+    reports = awkward.paths.reports
+    blocks = MARKDOWN.parse((reports / "report.md").read_text(encoding="utf-8"))
+    parts = [part for block in blocks for part in block.children or [block]]
+    assert set(awkward.labels) <= {part.content for part in parts if part.type == "text"}
+    assert not [part for part in parts if part.type.startswith("html")]
+    assert [part.attrs["href"] for part in parts if part.type == "link_open"] == ["leaderboard.csv"]
+    figures = [(reports / part.attrs["src"]).read_text(encoding="utf-8") for part in parts if part.type == "image"]
+    assert f"{awkward.finished[0]['f1_macro']:.3f}" in texts(figures[0])
+    assert {"constructor", "'+datum.x+\""} <= set(texts(figures[2]))
+
+
+@pytest.mark.parametrize("name", ["confusion", "precision_recall", "macro_weighted"])
+def test_dvc_fills_and_draws_each_template_for_two_revisions(awkward, name):
+    folder = awkward.paths.reports / "plots"
+    rows = pd.read_csv(folder / f"{name}.csv", dtype=str).to_dict("records")
+    points = [row | {"rev": rev} for rev in ("HEAD", "workspace") for row in rows]
+    renderer = VegaRenderer(points, name, template=str(folder / f"{name}.vl.json"))
+    spec = renderer.get_filled_template()
+    assert "</script" not in json.dumps(spec)
+    figure = {"confusion": str(awkward.confusion.max()), "macro_weighted": f"{awkward.finished[0]['f1_macro']:.3f}"}
+    drawn = texts(vl_convert.vegalite_to_svg(spec))
+    assert {"HEAD", "workspace"} <= set(drawn)
+    assert drawn.count(figure.get(name, "Recall")) >= 2
+
+
+def test_the_report_imports_no_learner():
+    code = "import sys, evenhand.report.documents; print({'sklearn', 'scipy', 'mlflow'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "set()"
+
+
+@pytest.mark.parametrize("text", ["_a_ __b__ c_d", "`x` ~~y~~", "![a](b)", "&amp; <i>", "a\\|b", "# $x$", ">50K"])
+def test_markdown_reads_back_what_was_escaped(text):
+    parts = MARKDOWN.parse(escape_markdown(text))[1].children
+    assert [(part.type, part.content) for part in parts] == [("text", text)]
+
+
+def test_latex_escapes():
+    assert escape_latex("\\input{x} 5% a_b\n\n$&#^~") == (
+        r"\textbackslash{}input\{x\} 5\% a\_b \$\&\#\textasciicircum{}\textasciitilde{}"
+    )
+
+
+def test_rounding_never_hides_a_difference_from_none_or_all():
+    assert [percent(share) for share in (0, 0.0004, 0.05, 0.5, 0.996, 0.9999, 1)] == (
+        ["0%", "under 0.1%", "5.0%", "50%", "99.6%", "over 99.9%", "100%"]
+    )
+    assert score(-0.0001) == "0.000"
+    assert [joined("abcd"[:size], most=2) for size in range(1, 5)] == ["a", "a and b", "a, b and c", "a, b and 2 more"]
