@@ -3,6 +3,6 @@ _target_: sklearn.multiclass.OneVsRestClassifier
 _family_: reduction
 estimator:
   _target_: sklearn.linear_model.LogisticRegression
-  C: 1.0
+  C: 3.0
   max_iter: 200
   tol: 0.0003

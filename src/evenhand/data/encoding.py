@@ -8,6 +8,7 @@ import pandas as pd
 
 MOST_LEVELS = 48  # a category's commonest levels get a code each; the others share one
 TEXT_COMPONENTS = 32
+STRAIGHT_SPREADS = 3  # a number's scale is nearly linear this far from its median, and logarithmic beyond
 STATISTICS_ROWS = 50_000  # medians and spreads settle long before this
 
 
@@ -46,7 +47,7 @@ class Scale:
         if not len(finite):
             return cls(0.0, 1.0)
         low, median, high = (float(value) for value in np.quantile(finite, [0.1, 0.5, 0.9]))
-        spread = (high - low) / 2 or float(np.abs(finite - median).mean()) or 1.0
+        spread = STRAIGHT_SPREADS * ((high - low) / 2 or float(np.abs(finite - median).mean()) or 1.0)
         squashed = cls(median, spread).apply(finite)
         return cls(median, spread, float(squashed.mean()), float(squashed.std()) or 1.0)
 

@@ -13,7 +13,7 @@ from evenhand.scoring.objective import Objective
 
 SHORTLIST = 14
 CELLS_PER_MODEL = 2
-BLEND_STEPS = 12
+BLEND_STEPS = 20
 MOST_MEMBERS = 6
 BLENDING_ROWS = 6000
 
@@ -112,7 +112,7 @@ def _greedy_votes(probabilities: list[np.ndarray], tuning: Tuning) -> np.ndarray
     A smooth loss tells cells apart on far fewer rows than a count of mistakes does.
     """
     classes = len(probabilities[0])
-    emphasis = np.maximum(np.bincount(tuning.truth, tuning.weights, classes), 3) ** -0.5
+    emphasis = np.maximum(np.bincount(tuning.truth, tuning.weights, classes), 3) ** -0.25
     scale, truth = np.sqrt(np.outer(emphasis, tuning.weights)), np.eye(classes)[:, tuning.truth]
     errors = np.array([((own - truth) * scale).ravel() for own in probabilities])
     overlap, votes = errors @ errors.T, np.zeros(len(errors))

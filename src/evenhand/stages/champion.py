@@ -67,7 +67,7 @@ def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:
         "expected": verdict.measure(expected, objective, settings.seed),
         "test": verdict.measure(tested["predictions"], objective, settings.seed),
     }
-    write_json(paths.reports / "metrics.json", {"champion": {"name": recipe.name, **scores}})
+    write_json(paths.reports / "metrics.json", {"champion": {"name": recipe.name} | _headline(scores, objective)})
     write_expected(expected, table.rows, paths)
     by_class = {
         "expected": verdict.class_results(expected, objective, table.classes),
@@ -85,3 +85,15 @@ def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:
     }
     write_json(paths.verdict / "verdict.json", summary | saved | by_class)
     note(paths, "champion", rows_per_second=tested["rows_per_second"])
+
+
+def _headline(scores: dict[str, dict[str, float]], objective: Objective) -> dict[str, Any]:
+    """DVC prints a column for each figure, so it gets the main ones. The verdict holds them all."""
+    names = ["f1_macro", "f1_macro_low", "f1_macro_high", "f1_weighted", "cost"]
+    names += [objective.metric + end for end in ("", "_low", "_high")]
+    shown = {
+        "cv": names,
+        "expected": [*names, "chance", "chance_p_value"],
+        "test": [*names, "brier", "calibration_error"],
+    }
+    return {part: {name: scores[part][name] for name in shown[part] if name in scores[part]} for part in scores}
