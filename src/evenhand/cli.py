@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import re
 import shlex
 import sys
 import textwrap
@@ -32,7 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EROFS):
             return _fail(f"Cannot use {error.filename}: {error.strerror}. Mend its permissions, or work elsewhere.", 2)
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        # NumPy reports a full disk as a short write, with no error number.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) or re.fullmatch(r"\d+ requested and \d+ written", str(error)):
             return _fail("The disk is full. Free some space and run again; finished fits are kept.", 1)
         raise
     return 0

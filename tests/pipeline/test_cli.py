@@ -34,6 +34,7 @@ def test_help_lists_the_settings_and_a_users_model(folder, capsys):
     ("fault", "status", "message"),
     [
         (OSError(errno.ENOSPC, "No space left on device"), 1, "disk is full"),
+        (OSError("100000 requested and 5104 written"), 1, "disk is full"),
         (OSError(errno.EACCES, "Permission denied", "results"), 2, "Cannot use results"),
         (KeyboardInterrupt(), 130, "Interrupted"),
     ],

@@ -103,7 +103,7 @@ def test_a_vote_brings_its_members_and_every_grid_has_none(project, ask):
     ],
 )
 def test_a_setting_reaches_only_the_stages_that_read_it(project, ask, change, stale):
-    before, after = ask().settings, ask(*change).settings
+    before, after = ask("models=tree").settings, ask("models=tree", *change).settings
     assert [stage for stage in STAGE_SETTINGS if before.of_stage(stage) != after.of_stage(stage)] == stale
 
 
