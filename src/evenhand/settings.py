@@ -25,7 +25,7 @@ class DataSettings(Section):
     time: str | None = None
     # Each of these is read from the file. They are for the few files that can be read in two ways.
     encoding: str | None = None
-    separator: str | None = Field(None, pattern=r'^([^"\r\n]|tab|\\t|space|comma|semicolon)$')
+    separator: str | None = Field(default=None, pattern=r'^([^"\r\n]|tab|\\t|space|comma|semicolon)$')
     header: bool | None = None
     decimal: Literal["point", "comma"] | None = None
     day_first: bool | None = None
@@ -33,9 +33,9 @@ class DataSettings(Section):
 
 
 class SplitSettings(Section):
-    test_size: float = Field(0.2, gt=0, lt=1)
-    folds: int = Field(5, ge=2, le=100)
-    repeats: int = Field(1, ge=1, le=100)
+    test_size: float = Field(default=0.2, gt=0, lt=1)
+    folds: int = Field(default=5, ge=2, le=100)
+    repeats: int = Field(default=1, ge=1, le=100)
 
 
 class Cost(Section):
@@ -46,15 +46,15 @@ class Cost(Section):
 
 class Requirement(Section):
     label: str
-    recall: float | None = Field(None, gt=0, le=1)
-    precision: float | None = Field(None, gt=0, le=1)
+    recall: float | None = Field(default=None, gt=0, le=1)
+    precision: float | None = Field(default=None, gt=0, le=1)
 
 
 class Goal(Section):
     """What a good decision is. Changing it costs no cross-validation fit."""
 
     metric: Metric = "f1_macro"
-    beta: float = Field(2.0, gt=0)
+    beta: float = Field(default=2.0, gt=0)
     costs: tuple[Cost, ...] = ()
     require: tuple[Requirement, ...] = ()
 
@@ -65,11 +65,11 @@ class ModelSpec(Section):
     model_config = ConfigDict(extra="allow")
 
     target: str = Field(alias="_target_")
-    family: str = Field("custom", alias="_family_")
-    categories: Literal["onehot", "codes"] = Field("onehot", alias="_categories_")
-    balances_itself: bool = Field(False, alias="_balances_itself_")
-    max_rows: int | None = Field(None, alias="_max_rows_", ge=100)
-    search: dict[str, dict[str, Any]] = Field({}, alias="_search_")
+    family: str = Field(default="custom", alias="_family_")
+    categories: Literal["onehot", "codes"] = Field(default="onehot", alias="_categories_")
+    balances_itself: bool = Field(default=False, alias="_balances_itself_")
+    max_rows: int | None = Field(default=None, alias="_max_rows_", ge=100)
+    search: dict[str, dict[str, Any]] = Field(default={}, alias="_search_")
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class RemedySpec(Section):
     model_config = ConfigDict(extra="allow")
 
     target: str = Field(alias="_target_")
-    tunes_rule: bool = Field(False, alias="_tunes_rule_")
+    tunes_rule: bool = Field(default=False, alias="_tunes_rule_")
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -91,12 +91,12 @@ class RemedySpec(Section):
 
 class RaceSettings(Section):
     rungs: tuple[int, ...] = ()
-    max_rows: int | None = Field(None, ge=100)
+    max_rows: int | None = Field(default=None, ge=100)
 
 
 class TuningSettings(Section):
-    trials: int = Field(0, ge=0)
-    models: int = Field(3, ge=1)
+    trials: int = Field(default=0, ge=0)
+    models: int = Field(default=3, ge=1)
 
 
 class EngineSettings(Section):
@@ -109,7 +109,7 @@ class Execution(Section):
 
     jobs: int = -1
     engine: EngineSettings = EngineSettings()
-    cache_gb: float = Field(5.0, gt=0)
+    cache_gb: float = Field(default=5.0, gt=0)
     command: str = "dvc repro"  # reproduces the run
     out: Path = Path()  # where `reports/` and `models/` live once the run has ended
     sweep: str | None = None  # a readable name that the jobs of one sweep share
@@ -170,7 +170,7 @@ class Settings(Goal):
     champion: str = "auto"
     race: RaceSettings = RaceSettings()
     tuning: TuningSettings = TuningSettings()
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
     @property
     def goal(self) -> Goal:
