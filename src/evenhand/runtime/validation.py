@@ -16,9 +16,9 @@ EXECUTION_KEYS = ("jobs", "engine", "cache_gb", "out")
 class _Written(Settings):
     """Every key that a user may write."""
 
-    jobs: int = Execution.model_fields["jobs"].default
+    jobs: int = Execution().jobs
     engine: EngineSettings = EngineSettings()
-    cache_gb: float = Field(Execution.model_fields["cache_gb"].default, gt=0)
+    cache_gb: float = Field(default=Execution().cache_gb, gt=0)
     out: str | None = None
 
 
