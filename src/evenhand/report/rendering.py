@@ -40,7 +40,8 @@ def render(template: str, **context: Any) -> str:
 def to_svg(spec: Spec) -> str:
     width = max(FIGURE_WIDTH, spec["usermeta"]["minWidth"])
     legend = spec["config"]["legend"] | {"columns": width // spec["usermeta"]["legendEntry"]}
-    sized = spec | {"width": width, "padding": 12, "config": spec["config"] | {"legend": legend}}
+    params = [*spec.get("params", []), {"name": "room", "value": width}]
+    sized = spec | {"width": width, "padding": 14, "params": params, "config": spec["config"] | {"legend": legend}}
     return vl_convert.vegalite_to_svg(sized, allowed_base_urls=[]) + "\n"
 
 

@@ -103,8 +103,8 @@ def heat_map(rows: list[Spec]) -> Spec:
     remedies = len({row["remedy"] for row in rows})
     shade = number("shade", scale=BLUES | {"type": "pow", "exponent": 3}, legend=None)
     text = {"text": name("text"), "tooltip": tips(["model", "remedy", "note"], [])}
-    slant = {"expr": "bandwidth('x') < 100 ? -40 : 0"}
-    axis = {"orient": "top", "labelAngle": slant, "labelAlign": {"expr": "bandwidth('x') < 100 ? 'left' : 'center'"}}
+    tight = f"room < {130 + remedies * (10 + 6 * max(len(row['remedy']) for row in rows))}"
+    slant = {"labelAngle": {"expr": f"{tight} ? -40 : 0"}, "labelAlign": {"expr": f"{tight} ? 'left' : 'center'"}}
     return chart(
         rows,
         {"step": 27},
@@ -112,8 +112,7 @@ def heat_map(rows: list[Spec]) -> Spec:
         layer("rect", {"stroke": "white", "strokeWidth": 2}, "isValid(datum.shade)", fill=shade),
         layer("text", {"fontSize": 11, "fontWeight": {"expr": "datum.shade == 1 ? 'bold' : 'normal'"}}, **text),
         min_width=110 + 38 * remedies,
-        padding={"left": 2, "right": 14, "top": 5, "bottom": 5},
-        encoding={"x": name("remedy", axis=axis), "y": name("model")},
+        encoding={"x": name("remedy", axis={"orient": "top", **slant}), "y": name("model")},
     )
 
 
@@ -181,5 +180,4 @@ def descent(rows: list[Spec]) -> Spec:
         220,
         layer("line", **place, **series("model")),
         layer("point", {"size": 80, "color": INK}, "datum.last", **place),
-        layer("text", {"text": "stopped", "align": "right", "dy": -13}, "datum.last", **place),
     )

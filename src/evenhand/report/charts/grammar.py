@@ -48,12 +48,16 @@ _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
 def chart(rows: list[Spec], height: int | Spec, *layers: Spec, min_width: int = 0, **rest: Any) -> Spec:
-    """Below `min_width` pixels the page scrolls the chart sideways, where it would otherwise squeeze it."""
+    """Below `min_width` pixels the page scrolls the chart sideways, where it would otherwise squeeze it.
+
+    Whoever draws it sets its width, and gives expressions that width as `room`.
+    """
     return {
         "data": {"values": [{key: plain(value) for key, value in row.items()} for row in rows]},
         "height": height,
         "layer": list(layers),
         "autosize": {"type": "fit-x", "contains": "padding"},
+        "padding": {"left": 2, "right": 14, "top": 5, "bottom": 5},
         "usermeta": {"minWidth": min_width, "legendEntry": _legend_entry(rows, layers)},
         "config": THEME,
         **rest,

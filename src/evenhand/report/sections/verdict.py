@@ -115,7 +115,7 @@ def _tested(results: Results) -> Point:
     test, metric = results.champion["test"], results.metric
     overlap = "does not overlap" if _test_disagrees(results) else "overlaps"
     return Point(
-        f"On {counted(results.split['test_rows'], 'test row')} it scored {score(test[metric])}.",
+        f"On {counted(results.split['test_rows'], 'test row')} the champion scored {score(test[metric])}.",
         f"They took no part in any choice. Their interval, {interval(test, metric)}, {overlap} the expected one.",
     )
 

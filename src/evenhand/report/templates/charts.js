@@ -12,8 +12,10 @@ let waiting = 0;
 function fitted(spec, room) {
   const width = Math.max(room, spec.usermeta.minWidth);
   const axisY = { labelLimit: Math.min(280, room * 0.48) };
-  const legend = { ...spec.config.legend, columns: Math.max(1, Math.floor((width - 50) / spec.usermeta.legendEntry)) };
-  return { ...spec, width, background: null, config: { ...spec.config, axisY, legend } };
+  const columns = Math.max(1, Math.floor((width - 50) / spec.usermeta.legendEntry));
+  const legend = { ...spec.config.legend, columns };
+  const params = [...(spec.params ?? []), { name: "room", value: width }];
+  return { ...spec, width, params, background: null, config: { ...spec.config, axisY, legend } };
 }
 
 async function draw(figure) {
@@ -22,7 +24,7 @@ async function draw(figure) {
   if (!room || room === state.width) return;
   state.width = room;
   state.drawn?.finalize();
-  const options = { mode: "vega-lite", renderer: "svg", actions: false };
+  const options = { mode: "vega-lite", renderer: "svg", actions: false, logLevel: 1 }; // errors only
   state.drawn = await vegaEmbed(figure.querySelector(".chart"), fitted(state.spec, room), options);
   await new Promise((resume) => setTimeout(resume)); // lets the page paint and scroll between charts
 }
