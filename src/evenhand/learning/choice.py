@@ -7,6 +7,7 @@ import numpy as np
 
 from evenhand.learning.calibration import Calibration, calibrate, evidence
 from evenhand.learning.cells import BASELINE, Cell
+from evenhand.learning.estimators import ScoreKind
 from evenhand.learning.heldout import Tuning
 from evenhand.learning.rules import Rule, tune_rule
 from evenhand.scoring.objective import Objective
@@ -29,7 +30,7 @@ class Candidate:
 class Blend:
     """A weighted mean of calibrated cells, calibrated once more. A single cell is a blend of one."""
 
-    kinds: list[str]
+    kinds: list[ScoreKind]
     calibrations: list[Calibration]
     weights: list[float]
     overall: Calibration | None = None
@@ -101,7 +102,7 @@ def _blend(shortlist: list[Candidate], tuning: Tuning) -> tuple[list[Candidate],
     calibrations = [calibrate(own, tuning.truth, tuning.weights) for own in logits]
     votes = _greedy_votes([fitted.apply(own) for fitted, own in zip(calibrations, logits, strict=True)], tuning)
     chosen = [at for at in np.argsort(-votes, kind="stable") if votes[at]]
-    kinds = [str(shortlist[at].cell.kind) for at in chosen]
+    kinds = [shortlist[at].cell.kind for at in chosen]
     blend = Blend(kinds, [calibrations[at] for at in chosen], (votes[chosen] / votes.sum()).tolist())
     return [shortlist[at] for at in chosen], blend
 

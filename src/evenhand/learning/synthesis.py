@@ -28,10 +28,10 @@ def smote(
     thousands of points on the lines between a dozen rows cost time and add nothing.
     """
     random, counts, sample = np.random.default_rng(seed), rows.counts, Sample.of(rows)
-    classes = np.count_nonzero(counts)
+    classes = int(np.count_nonzero(counts))
     room = MOST_SYNTHETIC_VALUES // (rows.layout.onehot(rows.matrix[:1]).size * classes)
     parts, notes = [(sample.synthetic, sample.synthetic_labels, sample.copies)], set()
-    for label in np.flatnonzero((counts > 0) & (counts < counts.max())):
+    for label in np.flatnonzero((counts > 0) & (counts < counts.max())).tolist():
         size, needed = int(counts[label]), int(counts.max() - counts[label])
         if size == 1:
             sample.copies[rows.labels == label] += needed

@@ -30,6 +30,4 @@ class Vote:
             return np.mean(scores, axis=0)
         ballots = np.eye(scores[0].shape[1], dtype=np.float32)
         say = 1 + 1e-3 * np.arange(len(scores), 0, -1, dtype=np.float32)  # a tie goes to the earlier members
-        return sum(
-            ballots[member.argmax(axis=1)] * share for member, share in zip(scores, say / say.sum(), strict=True)
-        )
+        return np.average([ballots[member.argmax(axis=1)] for member in scores], axis=0, weights=say)

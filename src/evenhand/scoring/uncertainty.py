@@ -42,7 +42,8 @@ class Bootstrap:
         """
         hit, miss, alarm = self.unseen
         hits, predicted, actual = resampled.hits + hit, resampled.predicted + hit + alarm, resampled.actual + hit + miss
-        softened, ends = Tally(hits, predicted, actual, resampled.cost + miss), {}
+        softened = Tally(hits, predicted, actual, resampled.cost + miss)
+        ends: dict[str, float] = {}
         for name in names:
             values = METRICS[name](softened, self.objective.beta)
             low, high = scores[name] + np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]) - np.median(values)

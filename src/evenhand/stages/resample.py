@@ -14,7 +14,7 @@ from evenhand.settings import Execution, ResampleStage
 def run(settings: ResampleStage, paths: Paths, execution: Execution) -> None:
     table, split = read_table(paths), read_split(paths)
     costs = cost_matrix(settings.costs, table.classes)
-    entries, problems = [], {}
+    entries, problems = [], dict[str, str]()
     for number, fold in enumerate(split.folds):
         encoder, rows = encode_rows(table, fold.fit, costs, settings.seed)
         samples, failures = resample_rows(rows, settings.remedy, settings.seed)

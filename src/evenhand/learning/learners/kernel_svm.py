@@ -36,6 +36,8 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, matrix: np.ndarray, labels: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        if self.kernel not in ("rbf", "exponential"):
+            raise ValueError(f"kernel must be rbf or exponential, not {self.kernel!r}")
         self.classes_ = np.unique(labels)
         self.spread_ = float(matrix.var(axis=0).sum()) or 1.0
         if len(labels) <= self.exact_rows:
@@ -66,8 +68,7 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
 
     def _similarity(self, matrix: np.ndarray) -> np.ndarray:
         squared = euclidean_distances(matrix, self.basis_, squared=True) / self.spread_
-        distance = {"rbf": np.asarray, "exponential": np.sqrt}[self.kernel](squared)
-        return np.exp(-self.gamma * distance)
+        return np.exp(-self.gamma * (squared if self.kernel == "rbf" else np.sqrt(squared)))
 
     def decision_function(self, matrix: np.ndarray) -> np.ndarray:
         batches = np.split(matrix, range(BATCH_ROWS, len(matrix), BATCH_ROWS))
