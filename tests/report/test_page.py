@@ -100,7 +100,7 @@ CASES = {
     ),
     "time order and a tiny class": (
         TWO | {"odd": 2},
-        ["models=[softmax,tree]", "remedies=[none,threshold]", "data.time=z", "metric=mcc"],
+        ["models=[softmax,ovr_hinge,tree]", "remedies=[none,threshold]", "data.time=z", "metric=mcc"],
         "earliest rows",
     ),
     "fifty classes": (

@@ -41,7 +41,12 @@ def to_svg(spec: Spec) -> str:
     width = max(FIGURE_WIDTH, spec["usermeta"]["minWidth"])
     legend = spec["config"]["legend"] | {"columns": width // spec["usermeta"]["legendEntry"]}
     params = [*spec.get("params", []), {"name": "room", "value": width}]
-    sized = spec | {"width": width, "padding": 14, "params": params, "config": spec["config"] | {"legend": legend}}
+    sized = spec | {
+        "width": width,
+        "padding": 14,
+        "params": params,
+        "config": spec["config"] | {"legend": legend, "aria": False},
+    }
     return vl_convert.vegalite_to_svg(sized, allowed_base_urls=[]) + "\n"
 
 

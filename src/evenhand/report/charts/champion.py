@@ -28,7 +28,7 @@ def confusion(rows: list[Spec], classes: int) -> Spec:
     grid = {"grid": True, "tickBand": "extent"}
     return chart(
         rows,
-        {"step": 36 if classes <= 8 else 22},
+        {"step": min(max(220 // classes, 22), 70)},
         layer("rect", {"stroke": "white"}, fill=shade, tooltip=tooltip),
         layer("text", {"fontSize": 11}, "datum.rows > 0", text=name("text"), tooltip=tooltip),
         min_width=150 + 28 * classes,

@@ -42,7 +42,7 @@ def _linear(results: Results) -> Row | None:
     strongest = int(np.abs(weights[:, shown[0]]).argmax())
     weight = weights[strongest, shown[0]]
     point = Point(
-        f"The best linear model is {cell['name']} ({results.metric_name} {score(cell[results.metric])}).",
+        f"The best linear model that reports weights is {cell['name']} ({results.metric_name} {score(cell[results.metric])}).",
         f"Its largest weight, {change(weight)}, counts {quoted(columns[shown[0]])} "
         f"{'towards' if weight > 0 else 'against'} {quoted(results.labels[classes[strongest]])}.",
     )

@@ -24,7 +24,7 @@ async function draw(figure) {
   if (!room || room === state.width) return;
   state.width = room;
   state.drawn?.finalize();
-  const options = { mode: "vega-lite", renderer: "svg", actions: false, logLevel: 1 }; // errors only
+  const options = { mode: "vega-lite", renderer: "svg", actions: false };
   state.drawn = await vegaEmbed(figure.querySelector(".chart"), fitted(state.spec, room), options);
   await new Promise((resume) => setTimeout(resume)); // lets the page paint and scroll between charts
 }
