@@ -114,3 +114,11 @@ def test_jobs_with_different_metrics_are_compared_by_macro_f1(job, tmp_path):
 def test_a_sweep_of_one_job(job, tmp_path):
     write_summary([job({}, 0.5)], tmp_path / "reports")
     assert list(pd.read_csv(tmp_path / "reports" / "summary.csv")["expected_f1_macro"]) == [0.5]
+
+
+def test_over_several_tables_a_setting_is_judged_by_ranks_and_not_by_one_large_gap(job, tmp_path):
+    scores = {("a", "x"): 0.9, ("a", "y"): 0.3, ("b", "x"): 0.5, ("b", "y"): 0.6, ("c", "x"): 0.5, ("c", "y"): 0.6}
+    jobs = [job({"data.path": table, "preset": preset}, value) for (table, preset), value in scores.items()]
+    lines = write_summary(jobs, tmp_path / "reports")
+    assert lines[0].startswith("Of 2 settings, preset=y has the best average rank, 1.33. But 3 data sets do not show")
+    assert lines[1].startswith("preset moves the mean expected macro F1 by 0.133.")

@@ -67,7 +67,8 @@ class Results:
     def classes(self) -> list[Row]:
         """The champion's expected results for the classes that have held-out rows, largest first."""
         rows = self.verdict["expected"]["classes"]
-        return [rows[at] | {"number": at} for at in self.by_size if rows[at]["support"]]
+        present = [rows[at] | {"number": at} for at in self.by_size if rows[at]["support"]]
+        return sorted(present, key=lambda row: -row["support"])
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -100,8 +101,7 @@ def read_results(settings: Settings, paths: Paths) -> Results:
 
 def read_board(reports: Path) -> list[Row]:
     """A cell that lost a race has scores but is not `finished`: they come from other rows, and are not comparable."""
-    board = read_csv(reports / "leaderboard.csv", text=["model", "remedy", "note", "family", "tied_with_best"])
-    board["tied_with_best"] = board["tied_with_best"] == "True"
+    board = read_csv(reports / "leaderboard.csv", text=["model", "remedy", "note", "family"])
     board["finished"] = (board["status"] == "ok") & (board["folds"] == board["folds"].max())
     rows = board.astype(object).where(board.notna(), None).to_dict("records")
     return [row | {"name": cell_name(row["model"], row["remedy"])} for row in rows]

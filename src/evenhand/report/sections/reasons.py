@@ -41,8 +41,9 @@ def _linear(results: Results) -> Row | None:
     shown = np.argsort(-np.abs(weights).max(axis=0), kind="stable")[:COLUMNS_SHOWN]
     strongest = int(np.abs(weights[:, shown[0]]).argmax())
     weight = weights[strongest, shown[0]]
+    standing = f"{results.metric_name} {score(cell[results.metric])}"
     point = Point(
-        f"The best linear model that reports weights is {cell['name']} ({results.metric_name} {score(cell[results.metric])}).",
+        f"The best linear model that reports weights is {cell['name']} ({standing}).",
         f"Its largest weight, {change(weight)}, counts {quoted(columns[shown[0]])} "
         f"{'towards' if weight > 0 else 'against'} {quoted(results.labels[classes[strongest]])}.",
     )

@@ -87,12 +87,16 @@ def _choice_point(sweep: Sweep, key: str, means: dict[str, float], jobs: list[Jo
     gap = abs(means[best] - means[worst])
     if round(gap, 3) == 0:
         return Point(f"{key} made no difference to the champion's expected {sweep.metric_name}.")
+    course = f"from {score(means[worst])} with {worst} to {score(means[best])} with {best}"
+    if len(sweep.tables) > 1:
+        detail = f"It goes {course}. One data set can sway such a mean, so trust the ranks."
+        return Point(f"{key} moves the mean expected {sweep.metric_name} by {score(gap)}.", detail)
     noise = mean(job.expected[f"{sweep.metric}_high"] - job.expected[f"{sweep.metric}_low"] for job in jobs) / 2
     claim, size = (f"{key} mattered.", "more") if gap > noise else (f"{key} mattered little to the champion.", "less")
     return Point(
         claim,
-        f"Expected {sweep.metric_name} goes from {score(means[worst])} with {worst} to {score(means[best])} with "
-        f"{best}, a gap of {score(gap)}. That is {size} than one job's margin of error, ±{score(noise)}.",
+        f"Expected {sweep.metric_name} goes {course}, a gap of {score(gap)}. "
+        f"That is {size} than one job's margin of error, ±{score(noise)}.",
     )
 
 
