@@ -68,3 +68,12 @@ def test_ties_are_judged_on_paired_differences():
 def test_effect_interval_of_normal_changes():
     effect = paired_effect(0.1, stats.norm(0.1, 0.01).ppf(np.linspace(0.0005, 0.9995, 1000)))
     assert effect == pytest.approx({"effect": 0.1, "effect_low": 0.0804, "effect_high": 0.1196}, abs=2e-4)
+
+
+def test_a_gain_of_one_row_is_not_clear():
+    truth, predicted = guesses(200, 0.8)
+    mended = predicted.copy()
+    mended[np.argmax(truth != predicted)] ^= 1
+    bootstrap = Bootstrap(truth, np.arange(200), OBJECTIVE, 0)
+    changes = bootstrap.resample(mended).accuracy - bootstrap.resample(predicted).accuracy
+    assert paired_effect(1 / 200, changes)["effect_low"] < 0

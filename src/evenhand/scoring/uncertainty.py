@@ -1,5 +1,7 @@
 """Intervals, ties and chance, from one set of resamples that everything scored on the same rows shares."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 from evenhand.scoring.metrics import METRICS, Tally
@@ -82,5 +84,6 @@ def tied_with_best(merits: np.ndarray, resampled: np.ndarray) -> np.ndarray:
 
 
 def paired_effect(change: float, resampled_changes: np.ndarray) -> dict[str, float]:
-    low, high = change + np.quantile(resampled_changes, [LEVEL / 2, 1 - LEVEL / 2]) - np.median(resampled_changes)
-    return {"effect": change, "effect_low": float(low), "effect_high": float(high)}
+    """Symmetric, since percentiles would call a gain of a single row certain: no resample turns it into a loss."""
+    margin = NormalDist().inv_cdf(1 - LEVEL / 2) * float(resampled_changes.std())
+    return {"effect": change, "effect_low": change - margin, "effect_high": change + margin}
