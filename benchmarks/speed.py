@@ -17,12 +17,12 @@ LIBRARY_DEFAULTS = {
     "ovr_logistic.estimator": {"max_iter": 1000, "tol": 1e-4},
     "ovo_logistic.estimator": {"max_iter": 1000, "tol": 1e-4},
     "ovr_hinge": {"tol": 1e-4},
-    "bagging": {"n_estimators": 50, "max_samples": 1.0},
-    "random_forest": {"n_estimators": 100, "max_samples": 1.0},
+    "bagging": {"n_estimators": 50},
+    "random_forest": {"n_estimators": 100},
     "extra_trees": {"n_estimators": 100, "max_features": "sqrt"},
     "adaboost": {"n_estimators": 50, "learning_rate": 1.0, "estimator.max_depth": 3, "estimator.rows": 10**9},
-    "hist_boosting": {"max_iter": 100, "learning_rate": 0.1, "max_leaf_nodes": 31, "min_samples_leaf": 20},
-    "xgboost": {"n_estimators": 100, "max_depth": 6, "learning_rate": 0.3, "colsample_bynode": 1.0, "max_bin": 256},
+    "hist_boosting": {"max_iter": 100, "learning_rate": 0.1, "max_leaf_nodes": 31, "max_bins": 255},
+    "xgboost": {"n_estimators": 100, "max_depth": 6, "learning_rate": 0.3, "colsample_bynode": 1.0},
 }
 AS_BASELINE = [
     *(f"model.{model}.{key}={value}" for model, values in LIBRARY_DEFAULTS.items() for key, value in values.items()),

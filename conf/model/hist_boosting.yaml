@@ -11,4 +11,5 @@ learning_rate: 0.25
 max_leaf_nodes: 15
 min_samples_leaf: 10
 l2_regularization: 1.0
+max_bins: 100
 early_stopping: false  # its random validation rows would ignore data.group and data.time

@@ -8,9 +8,9 @@ _search_:
   colsample_bytree: {low: 0.3, high: 1.0}
   min_child_samples: {low: 2, high: 50, log: true}
   extra_trees: {choices: [false, true]}
-n_estimators: 120
-num_leaves: 12
-learning_rate: 0.08
+n_estimators: 150
+num_leaves: 20
+learning_rate: 0.1
 colsample_bytree: 0.5
 min_child_samples: 8
 reg_lambda: 0.5

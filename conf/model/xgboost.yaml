@@ -13,4 +13,4 @@ max_depth: 5
 learning_rate: 0.2
 colsample_bynode: 0.4
 min_child_weight: 0.3
-max_bin: 128
+max_bin: 256

@@ -37,7 +37,7 @@ def test_contract(each_learner, sizes, blobs):
         assert name in again.estimator.get_params() | each_learner.parameters | {"extra_trees": None}
 
 
-@pytest.mark.parametrize("model", ["extra_trees", "random_forest"])
+@pytest.mark.parametrize("model", ["bagging", "random_forest"])
 @pytest.mark.parametrize("remedy", [unchanged, class_weight])
 @pytest.mark.parametrize("mixed_leaves", [False, True])
 def test_a_portable_forest_scores_as_the_one_that_was_compared(model, remedy, mixed_leaves, models, blobs):

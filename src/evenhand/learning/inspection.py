@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
@@ -39,6 +39,8 @@ def inspect_fit(fitted: Fitted, scored: np.ndarray, truth: np.ndarray, with_grow
 def _linear_weights(estimator: Any) -> np.ndarray | None:
     if isinstance(estimator, LogisticRegression | LinearSVC):
         return estimator.coef_
+    if isinstance(estimator, MLPClassifier) and len(estimator.coefs_) == 1:
+        return estimator.coefs_[0].T
     if isinstance(estimator, OneVsRestClassifier) and all(hasattr(part, "coef_") for part in estimator.estimators_):
         return np.vstack([part.coef_ for part in estimator.estimators_])
     return None
@@ -56,8 +58,8 @@ def _growth(fitted: Fitted, scored: np.ndarray, truth: np.ndarray) -> list[dict[
 
 def _staged_predictions(estimator: Any, matrix: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     library = type(estimator).__module__.partition(".")[0]
-    if isinstance(estimator, Forest):
-        trees = estimator.portable().estimators_
+    if isinstance(estimator, Forest | ExtraTreesClassifier):
+        trees = (estimator.portable() if isinstance(estimator, Forest) else estimator).estimators_
         total = np.zeros((len(matrix), len(estimator.classes_)))
         for size, tree in enumerate(trees, 1):
             total += tree.predict_proba(matrix)

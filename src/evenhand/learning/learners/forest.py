@@ -1,30 +1,29 @@
 """Forests grown by oneDAL where it is installed, and by scikit-learn elsewhere."""
 
 import os
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
-from sklearn import ensemble
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import RandomForestClassifier
 
 ACCELERATED = find_spec("sklearnex") is not None and os.environ.get("EVENHAND_ONEDAL") != "0"
-backend = import_module("sklearnex.ensemble") if ACCELERATED else ensemble
+if ACCELERATED:
+    from sklearnex.ensemble import RandomForestClassifier as BinnedForest
+
+FEWEST_BINS, MOST_BINS = 256, 8192
 
 
 class Forest(ClassifierMixin, BaseEstimator):
-    """A random forest; bagged trees with `max_features=None`; extra trees with `random_splits=True`.
+    """A random forest, or bagged trees with `max_features=None`.
 
-    Row weights set each row's chance of entering a tree's bootstrap, which draws `max_samples` of the
-    number of rows. Extra trees take no bootstrap and weigh the rows directly.
+    Each tree's bootstrap draws `max_samples` of the number of rows, and row weights set each row's chance.
     """
 
     def __init__(
         self,
         n_estimators: int = 100,
-        random_splits: bool = False,
-        criterion: str = "gini",
         max_features: Any = "sqrt",
         max_depth: int | None = None,
         max_leaf_nodes: int | None = None,
@@ -34,8 +33,6 @@ class Forest(ClassifierMixin, BaseEstimator):
         random_state: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
-        self.random_splits = random_splits
-        self.criterion = criterion
         self.max_features = max_features
         self.max_depth = max_depth
         self.max_leaf_nodes = max_leaf_nodes
@@ -46,20 +43,18 @@ class Forest(ClassifierMixin, BaseEstimator):
 
     def fit(self, matrix: np.ndarray, labels: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         self.training_rows_ = matrix, labels, sample_weight
-        parameters = self.get_params() | {"n_jobs": 1}
-        del parameters["random_splits"], parameters["max_samples"]
-        if self.random_splits:
-            self.forest_ = backend.ExtraTreesClassifier(**parameters).fit(matrix, labels, sample_weight)
-        else:
-            drawn = max(round(self.max_samples * len(labels)), 1)
-            if sample_weight is not None:
-                pool = self._pool(sample_weight)
-                matrix, labels = matrix[pool], labels[pool]
-            forest = backend.RandomForestClassifier(max_samples=min(drawn, len(labels)), **parameters)
-            self.forest_ = forest.fit(matrix, labels)
-        self.classes_ = self.forest_.classes_
-        if self.random_splits and sample_weight is not None:
-            self.forest_ = self.portable()  # oneDAL would scale even a pure leaf's vote by its rows' weight
+        self.classes_, sizes = np.unique(labels, return_counts=True)
+        drawn = int(np.clip(round(self.max_samples * len(labels)), 1, len(labels)))
+        parameters = self.get_params() | {"max_samples": drawn, "n_jobs": 1}
+        if not ACCELERATED:
+            self.forest_ = RandomForestClassifier(**parameters).fit(matrix, labels, sample_weight)
+            return self
+        if sample_weight is not None:
+            pool = self._pool(sample_weight)
+            matrix, labels = matrix[pool], labels[pool]
+        # Bins hold equal numbers of rows, so a class much smaller than a bin would vanish inside one.
+        bins = np.clip(len(labels) // sizes.min(), FEWEST_BINS, MOST_BINS)
+        self.forest_ = BinnedForest(max_bins=int(bins), **parameters).fit(matrix, labels)
         return self
 
     def _pool(self, weights: np.ndarray) -> np.ndarray:
@@ -74,12 +69,11 @@ class Forest(ClassifierMixin, BaseEstimator):
     def predict(self, matrix: np.ndarray) -> np.ndarray:
         return self.classes_[self.predict_proba(matrix).argmax(axis=1)]
 
-    def portable(self) -> Any:
+    def portable(self) -> RandomForestClassifier:
         """The same trees in scikit-learn's own forest, which loads on every platform."""
-        if type(self.forest_).__module__.startswith("sklearn."):
+        if not ACCELERATED:
             return self.forest_
-        plain = ensemble.ExtraTreesClassifier() if self.random_splits else ensemble.RandomForestClassifier()
-        plain.set_params(n_estimators=self.n_estimators)
+        plain = RandomForestClassifier(self.n_estimators)
         for name in ("estimators_", "classes_", "n_classes_", "n_outputs_", "n_features_in_"):
             setattr(plain, name, getattr(self.forest_, name))
         matrix, labels, weights = self.training_rows_
