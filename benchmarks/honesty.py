@@ -74,10 +74,9 @@ def one_problem(seed: int, noise: bool) -> dict:
 
 
 def share_after_undersampling(model: str, seed: int) -> dict:
-    train, fresh = simulate(10_000, np.array([0.98, 0.02]), 1.0, seed)
+    train, fresh = simulate(20_000, np.array([0.98, 0.02]), 1.0, seed)
     _, probabilities, _ = study(train, fresh, [f"models={model}", "remedies=undersample", f"seed={seed}"])
-    # Against the share in the rows that it learned from, since the fresh rows' differs by sampling alone.
-    return {"model": model, "mean_over_share": probabilities.c1.mean() / (train.label == "c1").mean()}
+    return {"model": model, "mean_over_share": probabilities.c1.mean() / (fresh.label == "c1").mean()}
 
 
 def credit_costs(table: Path, seed: int) -> dict:

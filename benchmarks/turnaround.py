@@ -1,7 +1,7 @@
 """The default grid through each way of running it, against a cold `evenhand run` of the same table.
 
-`metric` changes the metric after a cold run; `dvc` is a cold and then a second `dvc repro` of a new project; `dask` uses
-two local Dask workers, and checks that the leaderboard is the same.
+`metric` changes the metric after a cold run; `dvc` is a cold and then a second `dvc repro` of a new project;
+`dask` uses two local Dask workers, and checks that the leaderboard is the same.
 """
 
 import json

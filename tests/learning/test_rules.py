@@ -75,3 +75,9 @@ def test_calibration_undoes_a_shifted_prior_and_overconfidence():
     restored = calibrate(distorted, truth, np.ones(len(truth))).apply(distorted)
     assert np.abs(restored - probabilities).mean() < 0.005
     assert restored.mean(axis=1) == pytest.approx(np.bincount(truth) / len(truth), rel=0.02)
+
+
+def test_probabilities_that_say_nothing_give_the_commonest_class():
+    truth = np.repeat([0, 1, 2], [700, 200, 100])
+    constant = np.tile([[0.7], [0.2], [0.1]], 1000)
+    assert set(tuned(constant, truth).decide(constant)) == {0}

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from evenhand.scoring.metrics import Tally
 from evenhand.scoring.objective import Objective
 from evenhand.scoring.uncertainty import Bootstrap, paired_effect, tied_with_best
 
@@ -14,10 +15,10 @@ def guesses(rows, accuracy, seed=0):
     return truth, np.where(random.random(rows) < accuracy, truth, 1 - truth)
 
 
-def interval(truth, predicted, groups, name="accuracy", repeats=1):
-    bootstrap = Bootstrap(truth, groups, OBJECTIVE, 0, repeats)
-    ends = bootstrap.intervals(bootstrap.resample(predicted), OBJECTIVE.summarise(truth, predicted), [name])
-    return np.array(list(ends.values()))
+def interval(truth, predicted, groups, name="accuracy", **options):
+    bootstrap = Bootstrap(truth, groups, Objective(name, 2.0, 2, None, []), 0)
+    ends = bootstrap.intervals(bootstrap.resample(predicted), OBJECTIVE.summarise(truth, predicted), **options)
+    return np.array([ends[f"{name}_low"], ends[f"{name}_high"]])
 
 
 @pytest.mark.parametrize("rows", [300, 20_000])
@@ -32,6 +33,13 @@ def test_copies_within_a_group_do_not_narrow_the_interval():
     once = np.ptp(interval(truth, predicted, np.arange(200)))
     copied = np.ptp(interval(*(np.tile(part, 10) for part in (truth, predicted, np.arange(200)))))
     assert copied == pytest.approx(once, rel=0.1)
+
+
+def test_the_spread_of_choices_adds_in_quadrature():
+    case = *guesses(2000, 0.7), np.arange(2000)
+    choices = Tally.of(np.array([[[68, 32], [0, 0]], [[72, 28], [0, 0]]]))  # accuracies with a deviation of 0.0283
+    expected = 2 * np.hypot(1.5 * np.ptp(interval(*case)) / 2, 1.96 * 0.0283)
+    assert np.ptp(interval(*case, widening=1.5, choices=choices)) == pytest.approx(expected, rel=0.01)
 
 
 def test_three_hits_out_of_three_is_not_certainty():

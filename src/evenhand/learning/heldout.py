@@ -45,6 +45,12 @@ class HeldOut:
     def repeats(self) -> int:
         return int(self.repeat.max()) + 1
 
+    @property
+    def widening(self) -> float:
+        """Folds share training rows, so their errors do not average out fully (Nadeau and Bengio 2003)."""
+        folds = len(self.folds) // self.repeats
+        return float(np.sqrt(1 + folds / max(folds - 1, 1)))
+
     def everything(self) -> Tuning:
         rows = np.arange(len(self.truth))
         return Tuning(rows, self.truth, np.full(len(rows), 1 / self.repeats)).thinned(TUNING_ROWS)

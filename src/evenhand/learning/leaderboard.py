@@ -33,6 +33,7 @@ class Scored:
 class Scorer:
     def __init__(self, held_out: HeldOut, objective: Objective, seed: int) -> None:
         self.truth, self.objective, self.turns = held_out.truth, objective, held_out.turns()
+        self.widening = held_out.widening
         self.bootstrap = Bootstrap(held_out.truth, held_out.groups, objective, seed, held_out.repeats)
 
     def score(self, cell: Cell, scores: np.ndarray) -> Scored:
@@ -46,7 +47,7 @@ class Scorer:
         if not finished:
             return Scored(cell, predicted, matrix, summary, {})
         tally = self.bootstrap.resample(predicted)
-        summary |= self.bootstrap.intervals(tally, summary, ["f1_macro", "f1_weighted", objective.metric])
+        summary |= self.bootstrap.intervals(tally, summary, self.widening)
         resampled = {name: METRICS[name](tally, objective.beta) for name in (*COMPARED, objective.metric)}
         return Scored(cell, predicted, matrix, summary, resampled)
 

@@ -8,7 +8,8 @@ from evenhand.scoring.metrics import Tally, ratio
 from evenhand.scoring.objective import Objective
 from evenhand.settings import Requirement
 
-ROUNDS = 8
+ROUNDS = 9
+SETTLED = 0.02  # the last rule within this share of the best round's score is kept
 HALF_TRUST_ROWS = 0.5  # a class with this many rows gets half of its adjustment
 
 
@@ -34,17 +35,17 @@ def tune_rule(probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray,
 def _for_metric(probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray, objective: Objective) -> Rule:
     """The best rule pays for each hit and false alarm what it adds to the metric (Narasimhan et al. 2015).
 
-    Those prices depend on the rule, so they are iterated. Nothing is searched, so there is little to overfit.
+    Those prices depend on the rule, so they are iterated. With no free search, there is little to overfit.
     """
-    rule, rounds = Rule(np.eye(objective.classes)), []
+    rules, tallies = [Rule(np.eye(objective.classes))], []
     for _ in range(ROUNDS):
-        rounds.append(objective.tally(truth, rule.decide(probabilities), weights))
-        settled = rounds[len(rounds) // 2 :]  # averaging damps the swings; the early rounds would only hold it back
-        hits, predicted = (
-            np.mean([getattr(tally, name) for tally in settled], axis=0) for name in ("hits", "predicted")
-        )
-        rule = _priced(replace(rounds[0], hits=hits, predicted=predicted), objective)
-    return rule
+        tallies.append(objective.tally(truth, rules[-1].decide(probabilities), weights))
+        recent = tallies[len(tallies) // 2 :]  # averaging damps the swings; the early rounds would only hold it back
+        hits, predicted = (np.mean([getattr(tally, name) for tally in recent], 0) for name in ("hits", "predicted"))
+        rules.append(_priced(replace(tallies[0], hits=hits, predicted=predicted), objective))
+    # Where the probabilities barely vary, the prices never settle: each round gives all rows to another class.
+    merits = np.array([objective.merit(tally) for tally in tallies])
+    return rules[np.flatnonzero(merits >= merits.max() - SETTLED * abs(merits.max()))[-1]]
 
 
 def _priced(tally: Tally, objective: Objective) -> Rule:

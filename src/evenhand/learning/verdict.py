@@ -8,7 +8,7 @@ import numpy as np
 from evenhand.errors import UserError, suggest
 from evenhand.learning.choice import Candidate, Recipe, choose
 from evenhand.learning.heldout import HeldOut, Tuning
-from evenhand.scoring.metrics import by_class, confusion
+from evenhand.scoring.metrics import Tally, by_class, confusion
 from evenhand.scoring.objective import Objective
 from evenhand.scoring.ranking import calibration_error, score_quality
 from evenhand.scoring.uncertainty import LEVEL, Bootstrap
@@ -24,6 +24,7 @@ class Predictions:
     probabilities: np.ndarray  # a column for each class
     predicted: np.ndarray
     repeats: int = 1
+    widening: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,19 @@ class Contest:
         predicted = np.concatenate([recipe.rule.decide(part) for part, (_, recipe) in zip(parts, turns, strict=True)])
         rows, held_out = np.concatenate([rows for rows, _ in turns]), self.held_out
         facts = held_out.positions[rows], held_out.truth[rows], held_out.groups[rows]
-        return Predictions(*facts, np.hstack(parts).T, predicted, held_out.repeats)
+        return Predictions(*facts, np.hstack(parts).T, predicted, held_out.repeats, held_out.widening)
+
+    def side_by_side(self, recipes: list[Recipe]) -> Tally:
+        """Each recipe's results on the same rows: how much rides on which of them was chosen."""
+        rows, classes = self.held_out.everything(), self.objective.classes
+        decisions = [recipe.rule.decide(recipe.probabilities(self.candidates, rows.rows)) for recipe in recipes]
+        matrices = [confusion(rows.truth, predicted, classes, rows.weights) for predicted in decisions]
+        return Tally.of(np.array(matrices), self.objective.costs)
 
 
-def measure(predictions: Predictions, objective: Objective, seed: int | None = None) -> dict[str, float]:
+def measure(
+    predictions: Predictions, objective: Objective, seed: int | None = None, choices: Tally | None = None
+) -> dict[str, float]:
     """Every score; given a seed, with intervals and the comparison with chance."""
     truth, probabilities = predictions.truth, predictions.probabilities
     scores = objective.summarise(truth, predictions.predicted) | score_quality(probabilities, "probability", truth)
@@ -67,7 +77,7 @@ def measure(predictions: Predictions, objective: Objective, seed: int | None = N
     if seed is not None:
         bootstrap = Bootstrap(truth, predictions.groups, objective, seed, predictions.repeats)
         resampled = bootstrap.resample(predictions.predicted)
-        scores |= bootstrap.intervals(resampled, scores, ["f1_macro", "f1_weighted", objective.metric])
+        scores |= bootstrap.intervals(resampled, scores, predictions.widening, choices)
         scores["chance"], scores["chance_p_value"] = bootstrap.against_chance(predictions.predicted)
     return {name: round(value, 8) for name, value in scores.items()}
 

@@ -10,6 +10,7 @@ from evenhand.scoring.objective import Objective
 RESAMPLES = 1000
 MOST_BLOCKS = 1000
 LEVEL = 0.05
+DEVIATIONS = NormalDist().inv_cdf(1 - LEVEL / 2)
 
 
 class Bootstrap:
@@ -36,8 +37,12 @@ class Bootstrap:
         cost = self.actual - hits if costs is None else self._total(self.truth, costs[self.truth, predicted])
         return Tally(hits, self._total(predicted), self.actual, cost)
 
-    def intervals(self, resampled: Tally, scores: dict[str, float], names: list[str]) -> dict[str, float]:
-        """95% intervals around `scores`, as `<name>_low` and `<name>_high`.
+    def intervals(
+        self, resampled: Tally, scores: dict[str, float], widening: float = 1.0, choices: Tally | None = None
+    ) -> dict[str, float]:
+        """95% intervals around the main `scores`, as `<name>_low` and `<name>_high`.
+
+        `choices` holds the results of other choices that like rows led to; their spread is added.
 
         Five hits out of five would resample as certainty. So the width comes from counts with half a hit, half a miss
         and half a false alarm added to each class, as in a Jeffreys interval.
@@ -46,9 +51,11 @@ class Bootstrap:
         hits, predicted, actual = resampled.hits + hit, resampled.predicted + hit + alarm, resampled.actual + hit + miss
         softened = Tally(hits, predicted, actual, resampled.cost + miss)
         ends: dict[str, float] = {}
-        for name in names:
+        for name in ("f1_macro", "f1_weighted", self.objective.metric):
             values = METRICS[name](softened, self.objective.beta)
-            low, high = scores[name] + np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]) - np.median(values)
+            by_rows = widening * (np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]) - np.median(values))
+            by_choice = DEVIATIONS * METRICS[name](choices, self.objective.beta).std(ddof=1) if choices else 0
+            low, high = scores[name] + np.hypot(by_rows, by_choice) * [-1, 1]
             least, most = {"cost": (0, np.inf), "mcc": (-1, 1)}.get(name, (0, 1))
             ends |= {f"{name}_low": float(max(low, least)), f"{name}_high": float(min(high, most))}
         return ends
@@ -85,5 +92,5 @@ def tied_with_best(merits: np.ndarray, resampled: np.ndarray) -> np.ndarray:
 
 def paired_effect(change: float, resampled_changes: np.ndarray) -> dict[str, float]:
     """Symmetric, since percentiles would call a gain of a single row certain: no resample turns it into a loss."""
-    margin = NormalDist().inv_cdf(1 - LEVEL / 2) * float(resampled_changes.std())
+    margin = DEVIATIONS * float(resampled_changes.std())
     return {"effect": change, "effect_low": change - margin, "effect_high": change + margin}

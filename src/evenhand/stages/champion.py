@@ -64,7 +64,7 @@ def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:
     tested, saved = in_parallel(Workshop.work, workshop, ["test", "save"], execution)
     scores = {
         "cv": verdict.measure(contest.apply([(np.arange(len(held_out.truth)), recipe)]), objective),
-        "expected": verdict.measure(expected, objective, settings.seed),
+        "expected": verdict.measure(expected, objective, settings.seed, contest.side_by_side([recipe, *others])),
         "test": verdict.measure(tested["predictions"], objective, settings.seed),
     }
     write_json(paths.reports / "metrics.json", {"champion": {"name": recipe.name} | _headline(scores, objective)})
