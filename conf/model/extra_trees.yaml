@@ -8,3 +8,4 @@ _search_:
 n_estimators: 50
 max_features: 0.5
 min_samples_leaf: 1
+min_samples_split: 0.0001  # a share of the rows: it bounds the trees' size above 20,000 rows

@@ -9,7 +9,7 @@ from evenhand.scoring.objective import Objective
 from evenhand.settings import Requirement
 
 ROUNDS = 9
-SETTLED = 0.02  # the last rule within this share of the best round's score is kept
+SETTLED = 0.05  # the last rule within this share of the best round's score is kept
 HALF_TRUST_ROWS = 0.5  # a class with this many rows gets half of its adjustment
 
 
