@@ -48,10 +48,18 @@ def test_a_portable_forest_scores_as_the_one_that_was_compared(model, remedy, mi
     assert np.abs(saved.scores(fresh) - fitted.scores(fresh)).mean() < 0.02
 
 
+def test_forests_without_onedal_score_alike(models, blobs, monkeypatch):
+    rows, fresh = blobs((600, 100, 50), apart=1.5), blobs((100, 100, 100), apart=1.5, seed=1).matrix
+    usual = fit(models["random_forest"], rows, class_weight(rows, 0), 0).scores(fresh)
+    monkeypatch.setattr("evenhand.learning.learners.forest.ACCELERATED", False)
+    plain = fit_portable(models["random_forest"], rows, class_weight(rows, 0), 0).scores(fresh)
+    assert np.abs(plain - usual).mean() < 0.05
+
+
 def test_weights_reach_every_learner_that_takes_them(each_learner, blobs):
     """Where the features say nothing, a learner can only follow the weights."""
     if not takes_weights(build(each_learner, 0)) or each_learner.balances_itself:
-        assert each_learner.family in ("neighbours", "bagging", "boosting") or "discriminant" in each_learner.target
+        assert each_learner.family in ("neighbours", "bagging", "boosting")
         return
     rows = blobs((240, 40, 20))
     rows = replace(rows, matrix=np.round(rows.matrix * [0, 0, 1]).astype(np.float32))

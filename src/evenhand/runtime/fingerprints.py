@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.metadata import packages_distributions
@@ -21,6 +22,8 @@ _COVERED = {"evenhand", "sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "
 def fingerprints(settings: Settings, root: Path) -> dict[str, dict[str, str]]:
     """For each stage, what DVC cannot watch for itself in the project at `root`."""
     common = installed(*_LIBRARIES)
+    if os.environ.get("EVENHAND_ONEDAL") == "0":
+        common.pop("scikit-learn-intelex", None)
     if (root / "src" / "evenhand").resolve() != PACKAGE:  # otherwise dvc.yaml lists each stage's source files
         sources = [file for file in _files_in(PACKAGE) if "bundled" not in file.relative_to(PACKAGE).parts]
         common["evenhand"] = _digest(sources)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
-from evenhand.learning.crossfit import Outcome, Task, fit_fold
+from evenhand.errors import UserError
+from evenhand.learning.crossfit import FoldData, Outcome, Task, fit_fold
 from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.runtime.cache import FitCache
 from evenhand.runtime.engine import Crashed, Engine
@@ -45,8 +46,9 @@ class FitRunner:
                 missing[key] = task
         queue = sorted(missing, key=lambda key: -self._effort(missing[key]))
         efforts = [self._effort(missing[key]) for key in queue]
+        fit = partial(_fit_with_same_code, seed=self.seed, code=_fitting_code())
         with Progress(sum(efforts), len(queue), title) as progress:
-            for at, result in self.engine.map(partial(fit_fold, seed=self.seed), [missing[key] for key in queue]):
+            for at, result in self.engine.map(fit, [missing[key] for key in queue]):
                 outcome = Outcome(None, error=result.reason) if isinstance(result, Crashed) else result
                 if outcome.scores is not None:
                     self.cache.put(queue[at], outcome.scores, outcome.facts)
@@ -69,11 +71,19 @@ class FitRunner:
         learner = json.dumps([spec.target, spec.parameters, spec.categories], sort_keys=True)
         if learner not in self._own_code:
             self._own_code[learner] = own_code([spec])
-        return json.dumps([data, learner, self._rows(task), self.seed, self._own_code[learner], _fitting_code()])
+        code = [self._own_code[learner], _fitting_code(), platform.machine()]
+        return json.dumps([data, learner, self._rows(task), self.seed, code])
+
+
+def _fit_with_same_code(folds: list[FoldData], task: Task, seed: int, code: list[Any]) -> Outcome:
+    """A cluster's worker may have other versions, and its fit would be cached as if it had ours."""
+    if _fitting_code() != code:
+        raise UserError("A worker has another version of Evenhand or of a learner library. Install the same on all.")
+    return fit_fold(folds, task, seed)
 
 
 @cache
 def _fitting_code() -> list[Any]:
     sources = [file for pattern in FITTING_SOURCES for file in sorted(PACKAGE.glob(pattern))]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-    return [digest, installed(*MODEL_LIBRARIES, "scikit-learn-intelex"), ACCELERATED, platform.machine()]
+    return [digest, installed(*MODEL_LIBRARIES, "scikit-learn-intelex"), ACCELERATED]

@@ -9,6 +9,7 @@ from evenhand.scoring.objective import Objective
 
 RESAMPLES = 1000
 MOST_BLOCKS = 1000
+MOST_COUNTS = 5_000_000  # of shuffled confusion matrices, in memory at once
 LEVEL = 0.05
 DEVIATIONS = NormalDist().inv_cdf(1 - LEVEL / 2)
 
@@ -70,12 +71,20 @@ class Bootstrap:
 
         objective, resampled = self.objective, self.resample(predicted)
         seen = objective.tally(self.truth, predicted)
-        tables = random_table(seen.actual, seen.predicted, seed=self.random).rvs(RESAMPLES, method="patefield")
-        shuffled = objective.merit(Tally.of(tables, objective.costs))
+        tables = random_table(seen.actual, seen.predicted, seed=self.random)
+        batch = int(np.clip(MOST_COUNTS // objective.classes**2, 1, RESAMPLES))
+        batches = (tables.rvs(batch, method="patefield") for _ in range(0, RESAMPLES, batch))
+        shuffled = np.concatenate([objective.merit(Tally.of(part, objective.costs)) for part in batches])[:RESAMPLES]
         by_shuffling = np.sum(shuffled >= objective.merit(seen) - 1e-12)
-        unrelated = resampled.actual[:, :, None] * resampled.predicted[:, None, :] / resampled.rows[:, None, None]
-        by_resampling = np.sum(objective.merit(resampled) <= objective.merit(Tally.of(unrelated, objective.costs)))
+        by_resampling = np.sum(objective.merit(resampled) <= objective.merit(_unrelated(resampled, objective.costs)))
         return objective.sign * float(shuffled.mean()), (1 + int(max(by_shuffling, by_resampling))) / (1 + RESAMPLES)
+
+
+def _unrelated(tally: Tally, costs: np.ndarray | None) -> Tally:
+    """What the same numbers of predictions of each class would get, on average, if dealt at random."""
+    shares = tally.predicted / tally.rows[:, None]
+    cost_of_a_row = 1 - shares if costs is None else shares @ costs.T
+    return Tally(tally.actual * shares, tally.predicted, tally.actual, tally.actual * cost_of_a_row)
 
 
 def tied_with_best(merits: np.ndarray, resampled: np.ndarray) -> np.ndarray:
