@@ -28,17 +28,15 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Blend:
-    """A weighted mean of calibrated cells, calibrated once more. A single cell is a blend of one."""
+    """A weighted mean of calibrated cells. A single cell is a blend of one."""
 
     kinds: list[ScoreKind]
     calibrations: list[Calibration]
     weights: list[float]
-    overall: Calibration | None = None
 
     def probabilities(self, scores: list[np.ndarray]) -> np.ndarray:
         parts = zip(scores, self.kinds, self.calibrations, self.weights, strict=True)
-        mean = np.sum([weight * calibration.apply(evidence(own, kind)) for own, kind, calibration, weight in parts], 0)
-        return self.overall.apply(_log(mean)) if self.overall else mean
+        return np.sum([weight * calibration.apply(evidence(own, kind)) for own, kind, calibration, weight in parts], 0)
 
 
 @dataclass(frozen=True)
@@ -61,12 +59,12 @@ def choose(candidates: list[Candidate], tuning: Tuning, objective: Objective, bl
     """Sees only the `tuning` rows, so repeating it on other folds shows what the whole choice is worth."""
     entrants = [candidate for candidate in candidates if _may_enter(candidate.cell, blending)] or candidates
     shortlist = _shortlist(entrants, tuning, objective)[: SHORTLIST if blending else 1]
-    members, blend = _blend(shortlist, tuning)
-    scores = [member.scores[tuning.rows] for member in members]
-    if len(members) > 1:
-        overall = calibrate(_log(blend.probabilities(scores)), tuning.truth, tuning.weights)
-        blend = Blend(blend.kinds, blend.calibrations, blend.weights, overall)
-    rule = tune_rule(blend.probabilities(scores), tuning.truth, tuning.weights, objective)
+    votes = _greedy_votes(shortlist, tuning.thinned(BLENDING_ROWS)) if len(shortlist) > 1 else np.ones(1)
+    chosen = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
+    members = [shortlist[at] for at in chosen]
+    calibrations, probabilities = zip(*(_calibrated(member, tuning) for member in members), strict=True)
+    blend = Blend([member.cell.kind for member in members], list(calibrations), (votes[chosen] / votes.sum()).tolist())
+    rule = tune_rule(np.tensordot(blend.weights, probabilities, 1), tuning.truth, tuning.weights, objective)
     return Recipe([member.cell for member in members], blend, rule)
 
 
@@ -75,8 +73,10 @@ def _may_enter(cell: Cell, blending: bool) -> bool:
     return cell.family != BASELINE and not (blending and is_vote)
 
 
-def _log(probabilities: np.ndarray) -> np.ndarray:
-    return np.log(probabilities + 1e-9)
+def _calibrated(candidate: Candidate, tuning: Tuning) -> tuple[Calibration, np.ndarray]:
+    logits = evidence(candidate.scores[tuning.rows], candidate.cell.kind)
+    calibration = calibrate(logits, tuning.truth, tuning.weights)
+    return calibration, calibration.apply(logits)
 
 
 def _shortlist(candidates: list[Candidate], tuning: Tuning, objective: Objective) -> list[Candidate]:
@@ -95,23 +95,12 @@ def _shortlist(candidates: list[Candidate], tuning: Tuning, objective: Objective
     return shortlist
 
 
-def _blend(shortlist: list[Candidate], tuning: Tuning) -> tuple[list[Candidate], Blend]:
-    if len(shortlist) > 1:
-        tuning = tuning.thinned(BLENDING_ROWS)
-    logits = [evidence(candidate.scores[tuning.rows], candidate.cell.kind) for candidate in shortlist]
-    calibrations = [calibrate(own, tuning.truth, tuning.weights) for own in logits]
-    votes = _greedy_votes([fitted.apply(own) for fitted, own in zip(calibrations, logits, strict=True)], tuning)
-    chosen = [at for at in np.argsort(-votes, kind="stable") if votes[at]]
-    kinds = [shortlist[at].cell.kind for at in chosen]
-    blend = Blend(kinds, [calibrations[at] for at in chosen], (votes[chosen] / votes.sum()).tolist())
-    return [shortlist[at] for at in chosen], blend
-
-
-def _greedy_votes(probabilities: list[np.ndarray], tuning: Tuning) -> np.ndarray:
+def _greedy_votes(shortlist: list[Candidate], tuning: Tuning) -> np.ndarray:
     """Add, with replacement, the cell that most lowers the Brier score (Caruana et al. 2004), rare classes weighed up.
 
     A smooth loss tells cells apart on far fewer rows than a count of mistakes does.
     """
+    probabilities = [_calibrated(candidate, tuning)[1] for candidate in shortlist]
     classes = len(probabilities[0])
     emphasis = np.maximum(np.bincount(tuning.truth, tuning.weights, classes), 3) ** -0.25
     scale, truth = np.sqrt(np.outer(emphasis, tuning.weights)), np.eye(classes)[:, tuning.truth]

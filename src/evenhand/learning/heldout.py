@@ -7,7 +7,7 @@ import numpy as np
 from evenhand.data.table import Split, Table
 from evenhand.learning.rows import thin
 
-TUNING_ROWS = 20_000
+TUNING_ROWS = 100_000
 
 
 @dataclass(frozen=True)
