@@ -85,7 +85,7 @@ class Study:
 
     @property
     def board(self):
-        board = pd.read_csv(self.paths.reports / "leaderboard.csv").fillna({"note": ""})
+        board = pd.read_csv(self.paths.reports / "leaderboard.csv", dtype={"note": "str"}).fillna({"note": ""})
         return board.set_index(board.model + "+" + board.remedy)
 
     @property

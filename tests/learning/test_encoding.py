@@ -42,4 +42,4 @@ def test_text_and_dates_can_be_learned_from():
     fresh = encoder.transform(pd.DataFrame({"t": ["how lovely", "terrible!", None], "d": [*days[:2], pd.NaT]}))
     assert LogisticRegression().fit(matrix, angry).predict(fresh)[:2].tolist() == [0, 1]
     weekday = matrix[:, encoder.names.index("d (weekday)")]
-    assert weekday[days.weekday >= 5].min() > weekday[days.weekday < 5].max()
+    assert weekday[days.day_of_week >= 5].min() > weekday[days.day_of_week < 5].max()
