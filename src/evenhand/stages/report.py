@@ -1,5 +1,7 @@
 """Render the saved results as a page, a short form in Markdown and the data of `dvc plots`."""
 
+import time
+
 from evenhand.report import vega
 from evenhand.runtime.files import write_json
 from evenhand.runtime.journal import run_record
@@ -8,6 +10,7 @@ from evenhand.settings import Execution, Settings
 
 
 def run(settings: Settings, paths: Paths, execution: Execution) -> None:
+    started = time.perf_counter()
     vega.warm_up(paths.home)  # before the slow imports, so that it works beside them
     from evenhand.report.documents import write_report
     from evenhand.report.results import read_results
@@ -16,4 +19,5 @@ def run(settings: Settings, paths: Paths, execution: Execution) -> None:
     record = run_record(paths) | {"metric": settings.metric}
     write_json(paths.reports / "data.json", results.data)
     write_report(results, record, execution.command)
+    record["seconds"]["report"] = round(time.perf_counter() - started, 3)
     write_json(paths.reports / "run.json", record)
