@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import os
 import re
 import shlex
 import sys
@@ -30,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 2)
     except KeyboardInterrupt:
         return _fail("Interrupted. Finished fits are kept, and the next run reuses them.", 130)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush would complain
+        return 141
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EROFS):
             return _fail(f"Cannot use {error.filename}: {error.strerror}. Mend its permissions, or work elsewhere.", 2)

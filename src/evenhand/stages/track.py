@@ -34,19 +34,22 @@ def run(settings: Settings, paths: Paths, execution: Execution) -> None:
             f"and run {retry}; no cross-validation fit is repeated.",
             file=sys.stderr,
         )
-    print("", *_closing_lines(paths), places, sep="\n")
+    print("", *_closing_lines(settings.metric, paths), places, sep="\n")
 
 
-def _closing_lines(paths: Paths) -> Iterator[str]:
+def _closing_lines(metric: str, paths: Paths) -> Iterator[str]:
     champion = read_json(paths.reports / "metrics.json")["champion"]
     verdict = read_json(paths.verdict / "verdict.json")
     yield f"Champion: {champion['name']}"
     yield f"  Expected on new rows: {_scores(champion['expected'])}"
     yield f"  On the test rows:     {_scores(champion['test'])}"
+    if metric not in ("f1_macro", "f1_weighted"):
+        expected, test = (_figure(champion[part][metric]) for part in ("expected", "test"))
+        yield f"  Chosen by {metric}: {expected} expected, {test} on the test rows"
     weakest = verdict["weakest_class"]
     yield f"  Weakest class: {weakest['label']} (F1 {_figure(weakest['f1'])})"
     for wanted in verdict["requirements"]:
-        outcome = "met" if wanted["met"] else "NOT met"
+        outcome = {True: "met", False: "NOT met", None: "not checked, as the class has no test rows"}[wanted["met"]]
         yield (
             f"  Required {wanted['measure']} of {wanted['minimum']:g} for {wanted['label']}: "
             f"{outcome} ({_figure(wanted['test'])} on the test rows)"
