@@ -16,7 +16,8 @@ def run(settings: Settings, paths: Paths, execution: Execution) -> None:
     from evenhand.report.results import read_results
 
     results = read_results(settings, paths)
-    record = run_record(paths) | {"metric": settings.metric}
+    record = run_record(paths)
+    record["metric"] = settings.metric
     write_json(paths.reports / "data.json", results.data)
     write_report(results, record, execution.command)
     record["seconds"]["report"] = round(time.perf_counter() - started, 3)
