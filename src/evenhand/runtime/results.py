@@ -76,7 +76,3 @@ def write_expected(predictions: Predictions, file_rows: np.ndarray, paths: Paths
     }
     for name, array in arrays.items():
         _save(paths.verdict / f"{name}.npy", array)
-
-
-def read_expected(paths: Paths) -> dict[str, np.ndarray]:
-    return {file.stem: load_array(file) for file in paths.verdict.glob("*.npy")}
