@@ -38,8 +38,9 @@ stages:
       - src/evenhand/data/spellings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
+      - src/evenhand/runtime/files.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/tables.py
+      - src/evenhand/runtime/stage_files/tables.py
       - src/evenhand/settings.py
       - src/evenhand/stages/prepare.py
     outs:
@@ -61,8 +62,9 @@ stages:
       - src/evenhand/data/stratifying.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
+      - src/evenhand/runtime/files.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/tables.py
+      - src/evenhand/runtime/stage_files/tables.py
       - src/evenhand/settings.py
       - src/evenhand/stages/split.py
     outs:
@@ -95,9 +97,9 @@ stages:
       - src/evenhand/learning/synthesis.py
       - src/evenhand/learning/targets.py
       - src/evenhand/runtime/files.py
-      - src/evenhand/runtime/folds.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/tables.py
+      - src/evenhand/runtime/stage_files/folds.py
+      - src/evenhand/runtime/stage_files/tables.py
       - src/evenhand/scoring/costs.py
       - src/evenhand/scoring/metrics.py
       - src/evenhand/settings.py
@@ -133,18 +135,19 @@ stages:
       - src/evenhand/learning/verdict.py
       - src/evenhand/learning/voting.py
       - src/evenhand/runtime/cache.py
-      - src/evenhand/runtime/engine.py
-      - src/evenhand/runtime/engine_dask.py
-      - src/evenhand/runtime/engine_local.py
+      - src/evenhand/runtime/engines/cluster.py
+      - src/evenhand/runtime/engines/local.py
+      - src/evenhand/runtime/engines/opening.py
+      - src/evenhand/runtime/engines/progress.py
       - src/evenhand/runtime/files.py
       - src/evenhand/runtime/fingerprints.py
       - src/evenhand/runtime/fit_runner.py
-      - src/evenhand/runtime/folds.py
-      - src/evenhand/runtime/journal.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/progress.py
+      - src/evenhand/runtime/process.py
       - src/evenhand/runtime/project.py
-      - src/evenhand/runtime/results.py
+      - src/evenhand/runtime/stage_files/folds.py
+      - src/evenhand/runtime/stage_files/journal.py
+      - src/evenhand/runtime/stage_files/results.py
       - src/evenhand/runtime/versions.py
       - src/evenhand/runtime/workers.py
       - src/evenhand/scoring
@@ -186,15 +189,16 @@ stages:
       - src/evenhand/learning/targets.py
       - src/evenhand/learning/verdict.py
       - src/evenhand/learning/voting.py
-      - src/evenhand/runtime/engine.py
-      - src/evenhand/runtime/engine_dask.py
-      - src/evenhand/runtime/engine_local.py
+      - src/evenhand/runtime/engines/cluster.py
+      - src/evenhand/runtime/engines/local.py
+      - src/evenhand/runtime/engines/opening.py
+      - src/evenhand/runtime/engines/parallel.py
       - src/evenhand/runtime/files.py
-      - src/evenhand/runtime/folds.py
-      - src/evenhand/runtime/parallel.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/results.py
-      - src/evenhand/runtime/tables.py
+      - src/evenhand/runtime/process.py
+      - src/evenhand/runtime/stage_files/folds.py
+      - src/evenhand/runtime/stage_files/results.py
+      - src/evenhand/runtime/stage_files/tables.py
       - src/evenhand/runtime/workers.py
       - src/evenhand/scoring
       - src/evenhand/settings.py
@@ -243,19 +247,17 @@ stages:
       - src/evenhand/learning/targets.py
       - src/evenhand/learning/verdict.py
       - src/evenhand/learning/voting.py
-      - src/evenhand/runtime/engine.py
-      - src/evenhand/runtime/engine_dask.py
-      - src/evenhand/runtime/engine_local.py
+      - src/evenhand/runtime/engines/cluster.py
+      - src/evenhand/runtime/engines/local.py
+      - src/evenhand/runtime/engines/opening.py
+      - src/evenhand/runtime/engines/parallel.py
       - src/evenhand/runtime/files.py
-      - src/evenhand/runtime/folds.py
-      - src/evenhand/runtime/journal.py
-      - src/evenhand/runtime/model_card.py
-      - src/evenhand/runtime/model_store.py
-      - src/evenhand/runtime/parallel.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/results.py
-      - src/evenhand/runtime/tables.py
-      - src/evenhand/runtime/trusted_types.py
+      - src/evenhand/runtime/process.py
+      - src/evenhand/runtime/saved_model/card.py
+      - src/evenhand/runtime/saved_model/store.py
+      - src/evenhand/runtime/saved_model/trusted_types.py
+      - src/evenhand/runtime/stage_files
       - src/evenhand/runtime/versions.py
       - src/evenhand/runtime/workers.py
       - src/evenhand/scoring
@@ -295,9 +297,11 @@ stages:
       - src/evenhand/report/vega.py
       - src/evenhand/report/wording.py
       - src/evenhand/runtime/files.py
-      - src/evenhand/runtime/journal.py
       - src/evenhand/runtime/paths.py
+      - src/evenhand/runtime/process.py
+      - src/evenhand/runtime/stage_files/journal.py
       - src/evenhand/runtime/versions.py
+      - src/evenhand/runtime/workers.py
       - src/evenhand/scoring/costs.py
       - src/evenhand/scoring/metrics.py
       - src/evenhand/scoring/objective.py
@@ -327,15 +331,15 @@ stages:
       - reports/data.json
       - reports/report.html
       - data/settings/track.yaml
-      - src/evenhand/errors.py
       - src/evenhand/runtime/files.py
       - src/evenhand/runtime/paths.py
-      - src/evenhand/runtime/tracking.py
-      - src/evenhand/runtime/tracking_mlflow.py
-      - src/evenhand/runtime/tracking_process.py
-      - src/evenhand/runtime/tracking_records.py
-      - src/evenhand/runtime/tracking_store.py
-      - src/evenhand/runtime/tracking_view.py
+      - src/evenhand/runtime/process.py
+      - src/evenhand/runtime/tracking/client.py
+      - src/evenhand/runtime/tracking/program.py
+      - src/evenhand/runtime/tracking/recorder.py
+      - src/evenhand/runtime/tracking/records.py
+      - src/evenhand/runtime/tracking/store.py
+      - src/evenhand/runtime/tracking/view.py
       - src/evenhand/runtime/workers.py
       - src/evenhand/settings.py
       - src/evenhand/stages/track.py

@@ -57,7 +57,7 @@ def _run(options: argparse.Namespace) -> None:
 
         sweep(project, options.settings)
         return
-    from evenhand.runtime.request import read_arguments, resolve
+    from evenhand.runtime.configuration.request import read_arguments, resolve
     from evenhand.stages.comparison import compare
 
     command = shlex.join(["evenhand", "run", *options.settings])
@@ -73,7 +73,7 @@ def _stage(options: argparse.Namespace) -> None:
 
 def _init(options: argparse.Namespace) -> None:
     from evenhand.data.preparation import prepare
-    from evenhand.runtime.request import read_arguments, resolve
+    from evenhand.runtime.configuration.request import read_arguments, resolve
     from evenhand.runtime.scaffold import check_free, create_project
 
     check_free(options.folder)
@@ -96,15 +96,15 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _ui(options: argparse.Namespace) -> None:
-    from evenhand.runtime.tracking import open_ui
+    from evenhand.runtime.tracking.ui import open_ui
 
     open_ui(Project.around(Path.cwd()).root, options.port)
 
 
 class _HelpWithSettings(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from evenhand.runtime.overrides import as_text
-        from evenhand.runtime.validation import known_keys
+        from evenhand.runtime.configuration.overrides import as_text
+        from evenhand.runtime.configuration.validation import known_keys
 
         project = Project.around(Path.cwd())
         print(f"{parser.format_help()}\nsettings, with their defaults:")

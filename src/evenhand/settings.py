@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Metric = Literal["f1_macro", "f1_weighted", "fbeta_macro", "fbeta_weighted", "balanced_accuracy", "mcc", "cost"]
 
+NO_REMEDY = "none"
+BASELINE, TUNED = "baseline", "tuned"  # the two families of models that get special treatment
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, serialize_by_alias=True)

@@ -8,7 +8,7 @@ import pytest
 from evenhand.data.splitting import split_rows
 from evenhand.errors import UserError
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tables import read_schema, read_split, read_table
+from evenhand.runtime.stage_files.tables import read_schema, read_split, read_table
 from evenhand.settings import DataSettings, Execution, SplitSettings, SplitStage
 from evenhand.stages import prepare, split
 

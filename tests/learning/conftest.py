@@ -8,9 +8,9 @@ import yaml
 
 from evenhand.data.encoding import Layout
 from evenhand.learning.rows import Rows
+from evenhand.runtime.configuration.request import read_arguments, resolve
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.project import Project
-from evenhand.runtime.request import read_arguments, resolve
 from evenhand.settings import ModelSpec, RemedySpec
 from evenhand.stages.runner import run_stage
 

@@ -9,9 +9,9 @@ from sklearn.metrics import f1_score
 from evenhand.errors import UserError
 from evenhand.learning.heldout import HeldOut
 from evenhand.runtime.fit_runner import FITTING_SOURCES
-from evenhand.runtime.model_store import load_champion
 from evenhand.runtime.project import PACKAGE
-from evenhand.runtime.tables import read_split, read_table
+from evenhand.runtime.saved_model.store import load_champion
+from evenhand.runtime.stage_files.tables import read_split, read_table
 
 SMALL = ("models=[softmax,tree]", "remedies=[none,smote,threshold]")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from evenhand.runtime.configuration.request import read_arguments, resolve
 from evenhand.runtime.project import BUNDLED, Project
-from evenhand.runtime.request import read_arguments, resolve
 
 SCRIPTS = sysconfig.get_path("scripts")
 AUTHOR = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}

@@ -28,7 +28,7 @@ def whole_folders(files):
 def sources(graph, stage):
     entries = {f"evenhand.stages.{stage}", *named_modules(NAMED_IN.get(stage, []))} & graph.modules
     if stage == "track":
-        entries.add("evenhand.runtime.tracking_process")  # started as a program
+        entries.add("evenhand.runtime.tracking.program")  # started as a program
     modules = entries.union(*(graph.find_upstream_modules(entry) for entry in entries))
     paths = ["src/" + module.replace(".", "/") for module in modules]
     files = [f"{path}/__init__.py" if (ROOT / path).is_dir() else f"{path}.py" for path in paths]

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from evenhand.cli import main
+from evenhand.runtime.configuration.validation import known_keys
 from evenhand.runtime.project import BUNDLED
-from evenhand.runtime.validation import known_keys
 from evenhand.stages import comparison
 
 LEARNER_LIBRARIES = {"numpy", "pandas", "sklearn", "xgboost", "lightgbm", "imblearn", "mlflow"}
@@ -44,7 +44,7 @@ def test_a_fault_in_a_stage_ends_cleanly(folder, monkeypatch, capsys, fault, sta
         raise fault
 
     monkeypatch.setattr(comparison, "run_stage", fail)
-    for helper in (comparison.tracking, comparison.vega):
+    for helper in (comparison.recorder, comparison.vega):
         monkeypatch.setattr(helper, "warm_up", lambda home: None)
     monkeypatch.setattr(sys, "path", list(sys.path))
     assert main(["run", "data.path=table.csv", "out=results"]) == status

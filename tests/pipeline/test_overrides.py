@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenhand.errors import UserError
-from evenhand.runtime.overrides import as_text, read_choices, read_value, split_argument
+from evenhand.runtime.configuration.overrides import as_text, read_choices, read_value, split_argument
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.runtime.overrides import as_text
+from evenhand.runtime.configuration.overrides import as_text
 from evenhand.settings import STAGE_SETTINGS, Cost
 
 

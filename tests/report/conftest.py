@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from evenhand.report.results import Results, read_results
+from evenhand.runtime.configuration.request import read_arguments, resolve
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.project import Project
-from evenhand.runtime.request import read_arguments, resolve
 from evenhand.scoring.metrics import by_class, summarise
 from evenhand.settings import STAGE_SETTINGS, DataSettings, Settings
 from evenhand.stages.runner import run_stage

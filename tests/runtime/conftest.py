@@ -11,9 +11,9 @@ import pandas as pd
 import psutil
 import pytest
 
+from evenhand.runtime.configuration.request import read_arguments, resolve
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.project import Project
-from evenhand.runtime.request import read_arguments, resolve
 from evenhand.settings import Execution, Settings
 from evenhand.stages.runner import run_stage
 

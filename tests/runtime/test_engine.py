@@ -7,9 +7,8 @@ import joblib
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.runtime import engine as engine_module
-from evenhand.runtime import engine_dask, engine_local
-from evenhand.runtime.engine import Crashed, open_engine, worker_count
+from evenhand.runtime.engines import cluster, local, opening
+from evenhand.runtime.engines.opening import Crashed, open_engine, worker_count
 from evenhand.settings import EngineSettings, Execution
 
 LOCAL = ["fork", "spawn"] if sys.platform == "linux" else ["spawn"]
@@ -19,7 +18,7 @@ LOCAL = ["fork", "spawn"] if sys.platform == "linux" else ["spawn"]
 def tasks(importable, monkeypatch):
     import engine_tasks
 
-    monkeypatch.setattr(engine_local, "FORK", engine_local.FORK)  # put back after the tasks change it
+    monkeypatch.setattr(local, "FORK", local.FORK)  # put back after the tasks change it
     return engine_tasks
 
 
@@ -71,7 +70,7 @@ def test_it_works_inside_joblib_workers(tasks):
 
 
 def test_negative_jobs_count_back_from_the_cores(monkeypatch):
-    monkeypatch.setattr(engine_module, "cpu_count", lambda: 4)
+    monkeypatch.setattr(opening, "cpu_count", lambda: 4)
     assert [worker_count(jobs) for jobs in (-1, -2, -9, 3)] == [4, 3, 1, 3]
 
 
@@ -93,7 +92,7 @@ def test_a_real_cluster_gives_the_same_results_after_losing_a_worker(tasks, port
 
 
 def test_an_absent_scheduler_is_a_clear_error(tasks, port, monkeypatch):
-    monkeypatch.setattr(engine_dask, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with pytest.raises(UserError, match="No Dask scheduler"), open_engine(on_cluster(port), tasks.load) as engine:
         list(engine.map(tasks.work, [1]))
 

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from evenhand.runtime.cache import FitCache
-from evenhand.runtime.journal import run_record
 from evenhand.runtime.paths import Paths
+from evenhand.runtime.stage_files.journal import run_record
 from evenhand.settings import EngineSettings, Execution
 
 

@@ -68,6 +68,6 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
 
 
 def test_importing_is_light():
-    code = "import sys, evenhand.runtime.journal, evenhand.runtime.tracking; print(*sys.modules)"
+    code = "import sys, evenhand.runtime.stage_files.journal, evenhand.runtime.tracking.recorder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
     assert not {"numpy", "pandas", "mlflow", "sqlalchemy"} & set(loaded)

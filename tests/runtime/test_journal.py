@@ -2,8 +2,8 @@ import pytest
 import sklearn
 
 from evenhand.runtime.files import write_json
-from evenhand.runtime.journal import note, run_record
 from evenhand.runtime.paths import Paths
+from evenhand.runtime.stage_files.journal import note, run_record
 
 
 @pytest.fixture

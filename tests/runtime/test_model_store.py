@@ -11,11 +11,11 @@ import skops.io
 
 from evenhand.errors import UserError
 from evenhand.runtime.files import read_json, write_json
-from evenhand.runtime.model_store import load_champion, save_champion
 from evenhand.runtime.project import BUNDLED
-from evenhand.runtime.pyfunc import _load_pyfunc
-from evenhand.runtime.tables import read_schema
-from evenhand.runtime.trusted_types import TRUSTED_TYPES
+from evenhand.runtime.saved_model.pyfunc import _load_pyfunc
+from evenhand.runtime.saved_model.store import load_champion, save_champion
+from evenhand.runtime.saved_model.trusted_types import TRUSTED_TYPES
+from evenhand.runtime.stage_files.tables import read_schema
 from evenhand.stages import champion as champion_stage
 
 MODELS = sorted(path.stem for path in (BUNDLED / "conf" / "model").glob("*.yaml"))
@@ -55,7 +55,7 @@ def test_every_model_is_trusted_and_predicts_as_before_saving(every_model, order
         "champion", champion=model if model == "auto" else f"{model}+{'class_weight' if weighted else 'none'}"
     )
     missing = set(skops.io.get_untrusted_types(file=folder / "champion.skops")) - TRUSTED_TYPES
-    assert not missing, f"Review these and add them to runtime/trusted_types.py: {sorted(missing)}"
+    assert not missing, f"Review these and add them to runtime/saved_model/trusted_types.py: {sorted(missing)}"
     champion, schema = load_champion(folder)
     before = np.load(every_model.paths.root / "before.npy")
     np.testing.assert_array_equal(champion.probabilities(schema.conform(orders)), before)
@@ -127,5 +127,6 @@ def test_pip_is_never_sent_for_evenhand(folder):
 
 
 def test_loading_does_not_import_mlflow(folder):
-    code = "import sys, evenhand.runtime.pyfunc as p; p._load_pyfunc(sys.argv[1]); print('mlflow' in sys.modules)"
+    code = "import sys, evenhand.runtime.saved_model.pyfunc as p; p._load_pyfunc(sys.argv[1])"
+    code += "; print('mlflow' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, folder]).strip() == b"False"

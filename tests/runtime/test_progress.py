@@ -1,7 +1,7 @@
 import sys
 
-from evenhand.runtime import progress
-from evenhand.runtime.progress import Progress
+from evenhand.runtime.engines import progress
+from evenhand.runtime.engines.progress import Progress
 
 
 def test_a_log_gets_a_few_lines_with_the_time_left(capsys, monkeypatch):

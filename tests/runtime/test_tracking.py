@@ -17,11 +17,12 @@ from mlflow import MlflowClient
 from mlflow.utils.validation import _validate_metric_name
 
 from evenhand.errors import UserError
-from evenhand.runtime import tracking
 from evenhand.runtime.files import read_csv, read_json, write_csv, write_json
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tracking_records import describe, read_leaderboard, safe_names
-from evenhand.runtime.tracking_store import LocalStore
+from evenhand.runtime.tracking import recorder
+from evenhand.runtime.tracking.records import describe, read_leaderboard, safe_names
+from evenhand.runtime.tracking.store import LocalStore
+from evenhand.runtime.tracking.ui import open_ui
 from evenhand.stages import track
 
 CELLS = 8
@@ -151,15 +152,15 @@ def test_kills_while_making_the_store_and_while_logging_leave_one_whole_record(s
     comparison = describe(study.settings, study.paths, study.execution)
     cell = next(cell for cell in comparison.cells if cell.metrics)
     comparison = replace(comparison, cells=[replace(cell, name=f"cell {number}") for number in range(60)])
-    tracking.begin(home, comparison)
+    recorder.begin(home, comparison)
     eventually(lambda: any(file.stat().st_size for file in home.glob(".evenhand/new-store/*.partial")))
-    tracking._recorder.stop()
+    recorder._recorder.stop()
     assert not LocalStore(home).file.exists()
-    tracking.begin(home, comparison)
+    recorder.begin(home, comparison)
     eventually(lambda: count_runs(home) > 2)
-    tracking._recorder.stop()
+    recorder._recorder.stop()
     assert count_runs(home) < 61
-    tracking.record(home, comparison)
+    recorder.record(home, comparison)
     client = client_of(home)
     _, cells = assert_recorded_once(client)
     assert [len(client.get_metric_history(run.info.run_id, "f1_macro")) for run in cells.values()] == [1] * 60
@@ -167,12 +168,12 @@ def test_kills_while_making_the_store_and_while_logging_leave_one_whole_record(s
 
 def test_two_first_runs_at_once_share_one_store(study, home):
     comparison = describe(study.settings, study.paths, study.execution)
-    recorders = [tracking._Recorder(), tracking._Recorder()]
-    for recorder in recorders:
-        recorder.send(tracking.Job(home, comparison, finish=True))
-    for recorder in recorders:
-        recorder.wait()
-        recorder.stop()
+    recorders = [recorder._Recorder(), recorder._Recorder()]
+    for own in recorders:
+        own.send(recorder.Job(home, comparison, finish=True))
+    for own in recorders:
+        own.wait()
+        own.stop()
     assert len(assert_recorded_once(client_of(home))[1]) == CELLS
 
 
@@ -263,7 +264,7 @@ def test_the_ui_serves_the_report_and_stops_whole(study, home, port, started, ev
 
 def test_the_ui_names_what_stops_it(tmp_path):
     with pytest.raises(UserError, match="Run a comparison"):
-        tracking.open_ui(tmp_path, 5000)
+        open_ui(tmp_path, 5000)
     (tmp_path / "mlflow.db").touch()
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UserError, match="--port"):
-        tracking.open_ui(tmp_path, taken.getsockname()[1])
+        open_ui(tmp_path, taken.getsockname()[1])

@@ -13,9 +13,6 @@ class Finding:
     message: str
     doubt: bool = False  # the scores may mislead, so the terminal and the top of the report show it
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "doubt", bool(self.doubt))  # JSON cannot hold NumPy's truth values
-
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,11 +6,7 @@ from typing import Any, Literal
 from evenhand.errors import UserError
 from evenhand.learning.estimators import ScoreKind, build, score_kind, takes_weights
 from evenhand.learning.voting import Vote
-from evenhand.settings import ModelSpec, RemedySpec, TrainStage
-
-NO_REMEDY = "none"
-BASELINE = "baseline"
-TUNED = "tuned"
+from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec, RemedySpec, TrainStage
 
 
 @dataclass(frozen=True)

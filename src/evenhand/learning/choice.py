@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenhand.learning.calibration import Calibration, calibrate, evidence
-from evenhand.learning.cells import BASELINE, Cell
+from evenhand.learning.cells import Cell
 from evenhand.learning.estimators import ScoreKind
 from evenhand.learning.heldout import Tuning
 from evenhand.learning.rules import Rule, tune_rule
 from evenhand.scoring.objective import Objective
+from evenhand.settings import BASELINE
 
 SHORTLIST = 14
 CELLS_PER_MODEL = 2

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evenhand.learning.cells import NO_REMEDY, Cell
+from evenhand.learning.cells import Cell
 from evenhand.learning.choice import Candidate, choose
 from evenhand.learning.heldout import HeldOut, Tuning
 from evenhand.scoring.metrics import METRICS, by_class, confusion, summarise
 from evenhand.scoring.objective import Objective
 from evenhand.scoring.ranking import score_quality
 from evenhand.scoring.uncertainty import Bootstrap, paired_effect, tied_with_best
+from evenhand.settings import NO_REMEDY
 
 COMPARED = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro")
 LATER_COLUMNS = (

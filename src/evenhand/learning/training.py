@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.learning.cells import BASELINE, Cell
+from evenhand.learning.cells import Cell
 from evenhand.learning.crossfit import Outcome, RunTasks, Task
 from evenhand.learning.estimators import build, score_kind
 from evenhand.learning.judging import row_losses
 from evenhand.learning.voting import Vote
-from evenhand.settings import ModelSpec, RaceSettings
+from evenhand.settings import BASELINE, ModelSpec, RaceSettings
 
 Pair = tuple[str, str]  # a model, and the remedy whose sample it is fitted on
 FINALISTS = 4  # a race never leaves fewer, so that there is something to blend

@@ -6,9 +6,9 @@ from typing import Any
 import optuna
 
 from evenhand.errors import UserError
-from evenhand.learning.cells import TUNED, Cell, check_model
+from evenhand.learning.cells import Cell, check_model
 from evenhand.learning.training import Pair, Training
-from evenhand.settings import ModelSpec, TuningSettings
+from evenhand.settings import TUNED, ModelSpec, TuningSettings
 
 PRUNING_FOLDS = 2
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.report.wording import METRIC_NAMES, cell_name, direction
+from evenhand.report.wording import METRIC_NAMES, cell_name
 from evenhand.runtime.files import read_csv, read_json
 from evenhand.runtime.paths import Paths
-from evenhand.settings import Settings
+from evenhand.scoring.metrics import direction
+from evenhand.settings import BASELINE, Settings
 
 Row = dict[str, Any]
-NO_REMEDY, BASELINE, TUNED = "none", "baseline", "tuned"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 Bundling it takes a second and holds the interpreter's lock. So a process of its own does it, once for each project.
 """
 
+import os
 import subprocess
 import sys
 from functools import cache
@@ -11,6 +12,7 @@ from pathlib import Path
 import vl_convert
 
 from evenhand.runtime.files import write_text
+from evenhand.runtime.workers import follow_parent
 
 _bundling: dict[Path, subprocess.Popen[bytes]] = {}
 
@@ -19,7 +21,7 @@ def warm_up(home: Path) -> None:
     """Optional, and returns at once: the script is then ready when the report needs it."""
     file = _file(home)
     if not file.exists() and file not in _bundling:
-        command = [sys.executable, "-P", "-m", __name__, str(file)]
+        command = [sys.executable, "-P", "-m", __name__, str(file), str(os.getpid())]
         _bundling[file] = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -40,4 +42,5 @@ def _bundle() -> str:
 
 
 if __name__ == "__main__":
+    follow_parent(int(sys.argv[2]))
     write_text(Path(sys.argv[1]), _bundle())

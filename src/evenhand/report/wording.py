@@ -66,8 +66,3 @@ def joined(items: Sequence[str], most: int = 4) -> str:
 
 def cell_name(model: str, remedy: str) -> str:
     return f"{model} + {remedy}"
-
-
-def direction(metric: str) -> int:
-    """1 where higher is better, -1 where lower is."""
-    return -1 if metric == "cost" else 1

@@ -11,9 +11,9 @@ from evenhand.errors import UserError
 from evenhand.learning.crossfit import FoldData, Outcome, Task, fit_fold
 from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.runtime.cache import FitCache
-from evenhand.runtime.engine import Crashed, Engine
+from evenhand.runtime.engines.opening import Crashed, Engine
+from evenhand.runtime.engines.progress import Progress
 from evenhand.runtime.fingerprints import own_code
-from evenhand.runtime.progress import Progress
 from evenhand.runtime.project import PACKAGE
 from evenhand.runtime.versions import MODEL_LIBRARIES, installed
 

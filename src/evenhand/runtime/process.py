@@ -8,11 +8,12 @@ import sys
 from pathlib import Path
 
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
+THREAD_VARIABLES = (*(f"{pool}_NUM_THREADS" for pool in _THREAD_POOLS), "VECLIB_MAXIMUM_THREADS")
 
 
 def use_one_thread() -> None:
     """Sums depend on how many threads share them, and results must not. Call this before NumPy is imported."""
-    os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}, VECLIB_MAXIMUM_THREADS="1")
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 
 def print_any_text() -> None:

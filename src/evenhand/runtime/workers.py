@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import psutil
 from threadpoolctl import threadpool_limits
 
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+from evenhand.runtime.process import THREAD_VARIABLES, use_one_thread
+
 PR_SET_PDEATHSIG = 1
 
 
@@ -27,7 +28,7 @@ class Crashed:
 def one_thread() -> Iterator[None]:
     """Hold BLAS and OpenMP to one thread: libraries already loaded, those loaded later, and child processes."""
     before = {name: os.environ[name] for name in THREAD_VARIABLES if name in os.environ}
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    use_one_thread()
     try:
         with threadpool_limits(1):
             yield

@@ -89,6 +89,11 @@ METRICS: dict[str, Callable[[Tally, float], np.ndarray]] = {
 }
 
 
+def direction(metric: str) -> int:
+    """1 where higher is better, -1 where lower is."""
+    return -1 if metric == "cost" else 1
+
+
 def summarise(matrix: np.ndarray, beta: float = 2.0, costs: np.ndarray | None = None) -> dict[str, float]:
     """Every metric of one confusion matrix; the mean cost a row only where costs are given."""
     tally = Tally.of(matrix, costs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenhand.scoring.costs import class_index, cost_matrix
-from evenhand.scoring.metrics import METRICS, Tally, confusion, summarise
+from evenhand.scoring.metrics import METRICS, Tally, confusion, direction, summarise
 from evenhand.settings import Goal, Requirement
 
 
@@ -25,7 +25,7 @@ class Objective:
 
     @property
     def sign(self) -> int:
-        return -1 if self.metric == "cost" else 1
+        return direction(self.metric)
 
     def merit(self, tally: Tally) -> np.ndarray:
         """The metric, turned so that higher is better."""

@@ -13,13 +13,13 @@ from evenhand.learning.champion import Champion
 from evenhand.learning.heldout import HeldOut
 from evenhand.learning.importance import permutation_importance
 from evenhand.learning.verdict import Contest, Predictions
+from evenhand.runtime.engines.parallel import in_parallel
 from evenhand.runtime.files import write_json
-from evenhand.runtime.journal import note
-from evenhand.runtime.model_store import save_champion
-from evenhand.runtime.parallel import in_parallel
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.results import read_candidate, read_grid, write_expected
-from evenhand.runtime.tables import read_schema, read_split, read_table
+from evenhand.runtime.saved_model.store import save_champion
+from evenhand.runtime.stage_files.journal import note
+from evenhand.runtime.stage_files.results import read_candidate, read_grid, write_expected
+from evenhand.runtime.stage_files.tables import read_schema, read_split, read_table
 from evenhand.scoring.objective import Objective
 from evenhand.settings import ChampionStage, Execution
 

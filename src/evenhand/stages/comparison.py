@@ -4,12 +4,12 @@ from importlib import import_module
 from pathlib import Path
 
 from evenhand.report import vega
-from evenhand.runtime import tracking
+from evenhand.runtime.configuration.request import Request
 from evenhand.runtime.output_folder import OutputFolder
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.process import import_from
 from evenhand.runtime.project import Project
-from evenhand.runtime.request import Request
+from evenhand.runtime.tracking import recorder
 from evenhand.settings import STAGE_SETTINGS
 from evenhand.stages.runner import run_stage
 
@@ -21,7 +21,7 @@ def compare(request: Request, project: Project) -> None:
     import_from(project.root, Path.cwd())
     out = OutputFolder(execution.out, is_project=project.exists and execution.out.resolve() == project.root)
     out.check_free()
-    tracking.warm_up(project.root)
+    recorder.warm_up(project.root)
     vega.warm_up(project.root)
     with out.scratch() as root:
         paths = Paths(root=root, home=project.root)

@@ -6,12 +6,12 @@ from pathlib import Path
 import yaml
 
 from evenhand.errors import UserError
+from evenhand.runtime.configuration.params import read_params
+from evenhand.runtime.configuration.request import resolve
 from evenhand.runtime.files import write_text
 from evenhand.runtime.fingerprints import fingerprints
-from evenhand.runtime.params import read_params
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.project import Project
-from evenhand.runtime.request import resolve
 
 
 def run(paths: Paths) -> None:

@@ -11,11 +11,11 @@ from evenhand.data.table import Table
 from evenhand.learning.cells import Cell
 from evenhand.learning.heldout import HeldOut
 from evenhand.learning.leaderboard import Scored, Scorer, leaderboard, per_class, remedy_effects
+from evenhand.runtime.engines.parallel import in_parallel
 from evenhand.runtime.files import replacing, write_csv, write_json
-from evenhand.runtime.parallel import in_parallel
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.results import read_grid, read_scores, write_decisions
-from evenhand.runtime.tables import read_split, read_table
+from evenhand.runtime.stage_files.results import read_grid, read_scores, write_decisions
+from evenhand.runtime.stage_files.tables import read_split, read_table
 from evenhand.scoring.objective import Objective
 from evenhand.settings import EvaluateStage, Execution
 

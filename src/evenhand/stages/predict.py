@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evenhand.data.findings import listed
 from evenhand.data.reading import read_batches
 from evenhand.errors import UserError, suggest
-from evenhand.runtime.model_store import load_champion
-from evenhand.runtime.prediction_file import SUFFIXES, write_predictions
-from evenhand.runtime.pyfunc import Predictor
+from evenhand.runtime.saved_model.prediction_file import SUFFIXES, write_predictions
+from evenhand.runtime.saved_model.pyfunc import Predictor
+from evenhand.runtime.saved_model.store import load_champion
 from evenhand.scoring.metrics import Tally
 
 LABELS_SHOWN = 20
@@ -97,7 +98,7 @@ def _score_lines(pairs: Pairs, classes: list[str]) -> Iterator[str]:
         if rows:
             yield f"  {precision:9.3f}  {recall:6.3f}  {score:5.3f}  {rows:9,}  {label}"
     if unseen:
-        names = ", ".join(map(repr, unseen[:LABELS_SHOWN])) + (", ..." if len(unseen) > LABELS_SHOWN else "")
+        names = listed([repr(label) for label in unseen], LABELS_SHOWN)
         yield f"Labels not seen in training count as mistakes ({tally.actual[len(classes) :].sum():,} rows): {names}"
 
 

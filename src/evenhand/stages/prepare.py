@@ -9,8 +9,9 @@ import numpy as np
 
 from evenhand.data.findings import counted, listed, print_doubts
 from evenhand.data.preparation import Prepared, prepare
+from evenhand.runtime.files import write_json
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tables import write_schema, write_summary, write_table
+from evenhand.runtime.stage_files.tables import write_schema, write_table
 from evenhand.settings import DataSettings, Execution
 
 
@@ -30,7 +31,7 @@ def run(settings: DataSettings, paths: Paths, execution: Execution) -> None:
         "columns": prepared.columns,
         "findings": [asdict(finding) for finding in prepared.findings],
     }
-    write_summary(summary, paths.prepared / "data.json")
+    write_json(paths.prepared / "data.json", summary)
     print(_what_was_read(prepared, file, settings))
     print_doubts(prepared.findings)
 

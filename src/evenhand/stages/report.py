@@ -4,8 +4,8 @@ import time
 
 from evenhand.report import vega
 from evenhand.runtime.files import write_json
-from evenhand.runtime.journal import run_record
 from evenhand.runtime.paths import Paths
+from evenhand.runtime.stage_files.journal import run_record
 from evenhand.settings import Execution, Settings
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from evenhand.learning.crossfit import FoldData
 from evenhand.learning.preparation import encode_rows, resample_rows
-from evenhand.runtime.folds import write_fold, write_index
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tables import read_split, read_table
+from evenhand.runtime.stage_files.folds import write_fold, write_index
+from evenhand.runtime.stage_files.tables import read_split, read_table
 from evenhand.scoring.costs import cost_matrix
 from evenhand.settings import Execution, ResampleStage
 

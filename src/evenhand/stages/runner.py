@@ -8,9 +8,9 @@ from pathlib import Path
 import yaml
 
 from evenhand.errors import UserError
-from evenhand.runtime.journal import note
 from evenhand.runtime.paths import Paths
 from evenhand.runtime.process import import_from
+from evenhand.runtime.stage_files.journal import note
 from evenhand.settings import STAGE_SETTINGS, Execution, Section
 
 
@@ -28,7 +28,7 @@ def run_for_dvc(name: str) -> None:
         import_module("evenhand.stages.configure").run(paths)
         return
     if name == "track":
-        import_module("evenhand.runtime.tracking").warm_up(paths.home)
+        import_module("evenhand.runtime.tracking.recorder").warm_up(paths.home)
     settings, execution = _configured(paths, name), _configured(paths, "execution")
     run_stage(name, STAGE_SETTINGS[name].model_validate(settings), paths, Execution.model_validate(execution))
 

@@ -7,8 +7,9 @@ import numpy as np
 from evenhand.data.findings import print_doubts
 from evenhand.data.splitting import describe_split, split_findings, split_rows
 from evenhand.data.table import Table
+from evenhand.runtime.files import write_json
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tables import read_table, write_split, write_summary
+from evenhand.runtime.stage_files.tables import read_table, write_split
 from evenhand.settings import Execution, SplitStage
 
 
@@ -27,7 +28,7 @@ def run(settings: SplitStage, paths: Paths, execution: Execution) -> None:
         "test_counts": _class_counts(table, split.test),
         "findings": [asdict(finding) for finding in findings],
     }
-    write_summary(summary, paths.split / "split.json")
+    write_json(paths.split / "split.json", summary)
     print_doubts(findings)
 
 

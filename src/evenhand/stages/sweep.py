@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.errors import UserError
-from evenhand.runtime.configuration import Launched, expand_sweep, launch
-from evenhand.runtime.engine import worker_count
+from evenhand.runtime.configuration.composition import Launched, expand_sweep, launch
+from evenhand.runtime.configuration.overrides import as_text, read_choices, split_argument
+from evenhand.runtime.configuration.params import dotted
+from evenhand.runtime.configuration.request import Choices, Request, layer, request_from
+from evenhand.runtime.engines.opening import worker_count
 from evenhand.runtime.output_folder import OutputFolder
-from evenhand.runtime.overrides import as_text, read_choices, split_argument
-from evenhand.runtime.params import dotted
 from evenhand.runtime.project import Project
-from evenhand.runtime.request import Choices, Request, layer, request_from
 from evenhand.runtime.workers import follow_parent
 from evenhand.settings import SweepJob
 from evenhand.stages.comparison import compare

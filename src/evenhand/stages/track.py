@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evenhand.runtime import tracking
 from evenhand.runtime.files import read_json
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tracking_records import describe, read_leaderboard
+from evenhand.runtime.tracking import recorder
+from evenhand.runtime.tracking.records import describe, read_leaderboard
 from evenhand.settings import Execution, Settings
 
 FAILURES_SHOWN = 5
@@ -17,17 +17,17 @@ FAILURES_SHOWN = 5
 
 def begin(settings: Settings, paths: Paths, execution: Execution) -> None:
     """Optional, once the champion is chosen: the cells are then logged while the report is drawn."""
-    tracking.begin(paths.home, describe(settings, paths, execution))
+    recorder.begin(paths.home, describe(settings, paths, execution))
 
 
 def run(settings: Settings, paths: Paths, execution: Execution) -> None:
-    tracking.warm_up(paths.home)
+    recorder.warm_up(paths.home)
     places = f"Report: {_shown(execution.out / 'reports' / 'report.html')}"
     places += f"\nModel: {_shown(execution.out / 'models' / 'champion')} (evenhand predict)"
     try:
-        tracking.record(paths.home, describe(settings, paths, execution))
+        recorder.record(paths.home, describe(settings, paths, execution))
         places += "\nRuns: " + ("at MLFLOW_TRACKING_URI" if os.environ.get("MLFLOW_TRACKING_URI") else "evenhand ui")
-    except tracking.TrackingError as error:
+    except recorder.TrackingError as error:
         retry = "`dvc repro --force --single-item track`" if execution.command.startswith("dvc") else "the same command"
         print(
             f"Warning: MLflow did not record this run ({error}). The results are saved. To record them, mend that "

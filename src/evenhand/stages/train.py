@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from evenhand.errors import UserError
-from evenhand.learning.cells import NO_REMEDY, Cell, plan_cells
+from evenhand.learning.cells import Cell, plan_cells
 from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.learning.training import Training, capped, pairs_of, race
 from evenhand.runtime.cache import FitCache
-from evenhand.runtime.engine import open_engine
+from evenhand.runtime.engines.opening import open_engine
 from evenhand.runtime.files import write_json
 from evenhand.runtime.fit_runner import FitRunner
-from evenhand.runtime.folds import read_folds, read_index, read_truths
-from evenhand.runtime.journal import note
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.results import Grid, write_grid, write_scores
-from evenhand.settings import Execution, TrainStage
+from evenhand.runtime.stage_files.folds import read_folds, read_index, read_truths
+from evenhand.runtime.stage_files.journal import note
+from evenhand.runtime.stage_files.results import Grid, write_grid, write_scores
+from evenhand.settings import NO_REMEDY, Execution, TrainStage
 
 
 def run(settings: TrainStage, paths: Paths, execution: Execution) -> None:

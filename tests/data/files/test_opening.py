@@ -153,6 +153,12 @@ def test_korean_code_page(prepared):
     assert prepared(content.encode("cp949"), target="판정").table.classes == ["불량", "정상"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_first_accent_may_come_late(prepared, encoding):
+    content = "size,drink\r\n" + "1.5,tea\r\n2.5,water\r\n2.5,tea\r\n" * 5000 + "3.5,café\r\n"
+    assert prepared(content.encode(encoding)).table.classes == ["café", "tea", "water"]
+
+
 def test_settings_override_what_is_detected(prepared):
     table = prepared(CSV.replace(",", "~").encode("mac_roman"), separator="~", encoding="mac_roman").table
     assert table.features["town"].tolist() == TOWNS

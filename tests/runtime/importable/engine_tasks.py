@@ -9,8 +9,8 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_info
 
-from evenhand.runtime import engine_local
-from evenhand.runtime.engine import open_engine
+from evenhand.runtime.engines import local
+from evenhand.runtime.engines.opening import open_engine
 from evenhand.settings import EngineSettings, Execution
 
 
@@ -47,7 +47,7 @@ def hang(shared, task):
 
 
 def execution(kind, jobs=2):
-    engine_local.FORK = kind == "fork"
+    local.FORK = kind == "fork"
     return Execution(jobs=jobs, engine=EngineSettings(name="dask" if kind == "dask" else "local"))
 
 

@@ -20,6 +20,7 @@ from evenhand.errors import UserError
 
 BLOCK = 8_000_000
 HEAD = 64_000
+CELL_END = re.compile(rb"""(?<!\0)[,;\t\r\n"](?!\0)""")  # never half of a UTF-16 character
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,11 @@ def open_bytes(path: Path) -> Any:
 
 
 def survey(request: Request) -> TextFile:
-    """One quick pass that keeps nothing, so that a file that is too large or damaged is refused at once."""
+    """One quick pass that keeps little, so that a file that is too large or damaged is refused at once."""
     path, size, lines, quoted = request.path, 0, 0, False
-    foreign: list[bytes] = []
+    telling: dict[bytes, None] = {}  # digits and repeats, which are most of a table, would drown these cells
     with open_bytes(path) as stream:
-        start = last = block = _read_characters(stream, HEAD)
+        start = last = block = stream.read(HEAD) + stream.readline(HEAD)
         while block:
             size, last = size + len(block), block
             if request.whole:
@@ -72,12 +73,10 @@ def survey(request: Request) -> TextFile:
                 quoted = quoted or b'"' in block
                 lines += 0 if quoted else block.count(b"\n") - block.count(b"\n\n") - block.count(b"\n\r")
                 check_shape(path, lines // 2, 1)  # far too many, whatever the header and the format
-            if len(foreign) < 2 and not block.isascii():
-                foreign.append(_foreign_cells(block))
-            block = _read_characters(stream, BLOCK)
-    # Digits and separators, which are most of a table, would drown the few words that show an encoding.
-    wide = start.startswith((b"\xff\xfe", b"\xfe\xff")) or start.count(0) > len(start) / 4
-    encoding = request.encoding or _detect(start if wide else b"".join(foreign), request.usual_encoding)
+            if not (telling or block.isascii()):
+                telling = dict.fromkeys(cell for cell in CELL_END.split(block) if not cell.isascii())
+            block = stream.read(BLOCK) + stream.readline(HEAD)
+    encoding = request.encoding or _encoding(b" ".join(telling), request.usual_encoding)
     head = _decode_head(path, start, encoding)
     findings = []
     if not (request.encoding or encoding.startswith("utf")):
@@ -93,24 +92,10 @@ def read_block(stream: IO[str], path: Path, size: int = BLOCK) -> str:
     return (block + rest).replace("\0", "").replace("\x1a", "")
 
 
-def _read_characters(stream: IO[bytes], size: int) -> bytes:
-    """A block that does not end inside a character."""
-    block, rest = stream.read(size), b""
-    while len(rest) < 1000 and not (rest or block)[-1:].isascii() and (following := stream.read(1)):
-        rest += following
-    return block + rest
-
-
-def _foreign_cells(block: bytes) -> bytes:
-    cells = dict.fromkeys(cell for cell in re.split(rb'[,;\t\r\n"]', block) if not cell.isascii())
-    return b" ".join(cells) + b" "
-
-
-def _detect(sample: bytes, usual: str | None) -> str:
-    if not sample:
-        return "utf-8"
-    era = chardet.EncodingEra.MODERN_WEB
-    found = (chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8").lower()
+def _encoding(sample: bytes, usual: str | None) -> str:
+    """A row or two cannot show a code page, so a file for prediction that has one has the training file's."""
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)["encoding"]
+    found = (found or "utf-8").lower()
     return usual if usual and not (found.startswith("utf") or usual.startswith("utf")) else found
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.data.findings import counted
-from evenhand.report.results import TUNED, Results, Row
+from evenhand.report.results import Results, Row
 from evenhand.report.wording import Point, joined, percent, quoted, score
 from evenhand.scoring.metrics import summarise as scores_of
+from evenhand.settings import TUNED
 
 MEASURES = {"f1": "F1", "precision": "precision", "recall": "recall"}
 NEGLIGIBLE = 0.005

@@ -5,11 +5,12 @@ from collections import Counter
 import numpy as np
 
 from evenhand.data.findings import counted
-from evenhand.report.results import NO_REMEDY, TUNED, Results, Row
+from evenhand.report.results import Results, Row
 from evenhand.report.wording import Point, percent, score
 from evenhand.scoring.metrics import confusion
 from evenhand.scoring.metrics import summarise as scores_of
 from evenhand.scoring.ranking import margins
+from evenhand.settings import NO_REMEDY, TUNED
 
 SCHEMES = {
     "softmax": "Softmax",

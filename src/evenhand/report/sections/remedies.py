@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from evenhand.data.findings import counted
-from evenhand.report.results import BASELINE, NO_REMEDY, TUNED, Results, Row
-from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, direction, joined, score
+from evenhand.report.results import Results, Row
+from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, joined, score
+from evenhand.scoring.metrics import direction
+from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 
 HEAT_METRICS = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro", "mcc", "accuracy")
 

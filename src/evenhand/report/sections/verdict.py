@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.data.findings import counted
-from evenhand.report.results import BASELINE, NO_REMEDY, Results, Row
+from evenhand.report.results import Results, Row
 from evenhand.report.wording import Point, capital, cell_name, interval, joined, percent, quoted, score
 from evenhand.scoring.metrics import Tally
 from evenhand.scoring.objective import Objective
+from evenhand.settings import BASELINE, NO_REMEDY
 
 SIMPLEST_FIRST = (BASELINE, "softmax", "reduction", "tree", "neighbours", "kernel", "bagging", "boosting", "net")
 

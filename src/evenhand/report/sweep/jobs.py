@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from evenhand.report.results import Row, read_board
-from evenhand.report.wording import METRIC_NAMES, direction
+from evenhand.report.wording import METRIC_NAMES
 from evenhand.runtime.files import read_json
+from evenhand.scoring.metrics import direction
 from evenhand.settings import SweepJob
 
 SEED = "seed"

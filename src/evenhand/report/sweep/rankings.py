@@ -5,10 +5,11 @@ from statistics import mean
 
 import numpy as np
 
-from evenhand.report.results import BASELINE, TUNED, Row
+from evenhand.report.results import Row
 from evenhand.report.sweep.jobs import Sweep
 from evenhand.report.sweep.statistics import RankTest, rank_test
 from evenhand.report.wording import Point, cell_name, joined
+from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 
 MOST_CELLS = 12  # with more, a few data sets can tell none apart, so models and remedies are ranked in their place
 
@@ -41,7 +42,7 @@ def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
     pairs = [(cell["model"], cell["remedy"]) for cell, _ in entries if cell["name"] in cells]
     models, remedies = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
     shared = [remedy for remedy in remedies if all(cell_name(model, remedy) in cells for model in models)]
-    shared = ["none"] if "none" in shared else shared
+    shared = [NO_REMEDY] if NO_REMEDY in shared else shared
     complete = [model for model in models if all(cell_name(model, remedy) in cells for remedy in remedies)]
 
     def average(names: list[str]) -> list[float]:
@@ -49,7 +50,7 @@ def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
 
     by_model = {model: average([cell_name(model, remedy) for remedy in shared]) for model in models if shared}
     by_remedy = {remedy: average([cell_name(model, remedy) for model in complete]) for remedy in remedies if complete}
-    basis = "with no remedy" if shared == ["none"] else f"and a mean over {joined(shared)}"
+    basis = "with no remedy" if shared == [NO_REMEDY] else f"and a mean over {joined(shared)}"
     return [
         ("models", f"Each score is out of fold, {basis}.", by_model),
         ("remedies", f"Each score is out of fold, and a mean over {joined(complete)}.", by_remedy),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-LEVEL = 0.05
+from evenhand.scoring.uncertainty import LEVEL
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def mlflow_files(name: str, columns: Sequence[str], classes: Sequence[str]) -> d
     """The text of each file, by name."""
     python = platform.python_version()
     flavor = {
-        "loader_module": "evenhand.runtime.pyfunc",
+        "loader_module": "evenhand.runtime.saved_model.pyfunc",
         "python_version": python,
         "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
     }

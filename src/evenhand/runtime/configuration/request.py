@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.errors import UserError
-from evenhand.runtime.configuration import GROUPS, compose_settings
-from evenhand.runtime.masking import masked_settings, unused_settings
-from evenhand.runtime.overrides import LEARNER_GROUPS, read_value, split_argument
-from evenhand.runtime.params import dotted, read_params
+from evenhand.runtime.configuration.composition import GROUPS, compose_settings
+from evenhand.runtime.configuration.masking import masked_settings, unused_settings
+from evenhand.runtime.configuration.overrides import LEARNER_GROUPS, read_value, split_argument
+from evenhand.runtime.configuration.params import dotted, read_params
+from evenhand.runtime.configuration.validation import check_key, check_names, known_keys, validate
 from evenhand.runtime.project import Project
-from evenhand.runtime.validation import check_key, check_names, known_keys, validate
 from evenhand.settings import Execution, Settings
 
 Choices = dict[str, list[Any]]  # the values of each dotted key: one in a single run, any number in a sweep

@@ -16,7 +16,7 @@ import pandas as pd
 
 from evenhand.runtime.files import escape_formulas, read_csv, read_json
 from evenhand.runtime.paths import Paths
-from evenhand.runtime.tracking import Comparison, RunRecord
+from evenhand.runtime.tracking.recorder import Comparison, RunRecord
 from evenhand.settings import Execution, Settings
 
 # Named one by one: whatever else the user keeps in reports/ must not be sent to a server.

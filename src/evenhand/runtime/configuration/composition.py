@@ -19,7 +19,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evenhand.errors import UserError
-from evenhand.runtime.overrides import LEARNER_GROUPS
+from evenhand.runtime.configuration.overrides import LEARNER_GROUPS
 from evenhand.runtime.project import Project
 
 GROUPS = ("preset", "engine")

@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from evenhand.errors import UserError
-from evenhand.runtime.overrides import LEARNER_GROUPS, LIST_KEYS
+from evenhand.runtime.configuration.overrides import LEARNER_GROUPS, LIST_KEYS
 
 
 def read_params(path: Path, under: str = "") -> dict[str, Any]:

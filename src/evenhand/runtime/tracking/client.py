@@ -20,9 +20,9 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run
 from sqlalchemy import Engine, event
 
 from evenhand.runtime.files import PARTIAL, write_text
-from evenhand.runtime.tracking import Comparison, Job, RunRecord, TrackingError
-from evenhand.runtime.tracking_store import ARTIFACTS_TAG, LocalStore
-from evenhand.runtime.tracking_view import view_tags
+from evenhand.runtime.tracking.recorder import Comparison, Job, RunRecord, TrackingError
+from evenhand.runtime.tracking.store import ARTIFACTS_TAG, LocalStore
+from evenhand.runtime.tracking.view import view_tags
 
 IDENTITY_TAG = "evenhand.identity"
 PARENT_TAG = "mlflow.parentRunId"

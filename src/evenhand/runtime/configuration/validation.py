@@ -7,8 +7,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, Field, ValidationError
 
 from evenhand.errors import UserError, suggest
-from evenhand.runtime.overrides import LIST_KEYS, as_text
-from evenhand.settings import EngineSettings, Execution, Settings
+from evenhand.runtime.configuration.overrides import LIST_KEYS, as_text
+from evenhand.settings import NO_REMEDY, EngineSettings, Execution, Settings
 
 EXECUTION_KEYS = ("jobs", "engine", "cache_gb", "out")
 
@@ -96,7 +96,7 @@ def _grid(composed: dict[str, Any]) -> dict[str, Any]:
         "models": models,
         "remedies": remedies,
         "model": {name: catalogue[name] for name in needed},
-        "remedy": {name: composed["remedy"][name] for name in dict.fromkeys([*remedies, "none"])},
+        "remedy": {name: composed["remedy"][name] for name in dict.fromkeys([*remedies, NO_REMEDY])},
     }
 
 

@@ -10,8 +10,8 @@ from evenhand.learning.cells import Cell
 from evenhand.learning.choice import Candidate
 from evenhand.learning.verdict import Predictions
 from evenhand.runtime.files import read_json, write_json, write_text
-from evenhand.runtime.folds import load_array
 from evenhand.runtime.paths import Paths
+from evenhand.runtime.stage_files.folds import load_array
 from evenhand.settings import ModelSpec
 
 

@@ -7,17 +7,11 @@ That also keeps its faults, its logging and its global state out of the run.
 import atexit
 import os
 import pickle
-import runpy
-import socket
 import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from evenhand.errors import UserError
-from evenhand.runtime.tracking_store import LocalStore
-from evenhand.runtime.tracking_view import view_address
 
 EXPERIMENT = "evenhand"
 QUIET_ENVIRONMENT = {
@@ -25,11 +19,6 @@ QUIET_ENVIRONMENT = {
     "MLFLOW_LOGGING_LEVEL": "ERROR",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-}
-LIGHT_SERVER = {
-    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # a dozen processes that a review does not need
-    "MLFLOW_ENABLE_AI_GATEWAY": "false",
-    "PYTHONWARNINGS": "ignore",
 }
 
 
@@ -87,24 +76,6 @@ def record(home: Path, comparison: Comparison) -> None:
     _recorder.wait()
 
 
-def open_ui(home: Path, port: int) -> None:
-    store = LocalStore(home.resolve())
-    if not store.file.exists():
-        raise UserError(f"There is no {store.file.name} in {home}. Run a comparison from this folder first.")
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except (OSError, OverflowError) as error:
-        raise UserError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from error
-    store.follow_move()
-    page = view_address(experiment) if (experiment := store.latest_experiment()) else ""
-    print(f"The MLflow UI is starting; Ctrl-C stops it. Open http://127.0.0.1:{port}/{page}", flush=True)
-    options = ["--backend-store-uri", store.uri, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
-    options += ["--artifacts-destination", store.artifacts.as_uri(), "--uvicorn-opts", "--log-level warning"]
-    os.environ.update(QUIET_ENVIRONMENT | LIGHT_SERVER)
-    sys.argv = ["mlflow", "server", *options]
-    runpy.run_module("mlflow", run_name="__main__")  # in this process, so that a signal to it stops the server
-
-
 class _Recorder:
     """The process that holds MLflow. It answers only jobs that finish, and serves every run of this process."""
 
@@ -116,7 +87,7 @@ class _Recorder:
         if self._process is None or self._process.poll() is not None:
             self.stop()
             # -P: a user's own `mlflow.py` in the working directory must not be taken for the library.
-            command = [sys.executable, "-P", "-m", "evenhand.runtime.tracking_process", str(os.getpid())]
+            command = [sys.executable, "-P", "-m", "evenhand.runtime.tracking.program", str(os.getpid())]
             environment = os.environ | QUIET_ENVIRONMENT
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         assert self._process.stdin

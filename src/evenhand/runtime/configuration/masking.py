@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from evenhand.runtime.configuration import GROUPS
-from evenhand.runtime.overrides import LEARNER_GROUPS, as_text
-from evenhand.runtime.params import read_params
+from evenhand.runtime.configuration.composition import GROUPS
+from evenhand.runtime.configuration.overrides import LEARNER_GROUPS, as_text
+from evenhand.runtime.configuration.params import read_params
 from evenhand.runtime.project import Project
 from evenhand.settings import Settings
 

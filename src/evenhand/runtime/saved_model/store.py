@@ -17,8 +17,8 @@ from skops.io.exceptions import UntrustedTypesFoundException
 from evenhand.data.schema import Schema
 from evenhand.errors import UserError
 from evenhand.runtime.files import read_json, replacing
-from evenhand.runtime.model_card import TRUST_VARIABLE, mlflow_files
-from evenhand.runtime.trusted_types import TRUSTED_TYPES
+from evenhand.runtime.saved_model.card import TRUST_VARIABLE, mlflow_files
+from evenhand.runtime.saved_model.trusted_types import TRUSTED_TYPES
 from evenhand.runtime.versions import MODEL_LIBRARIES, installed
 
 if TYPE_CHECKING:

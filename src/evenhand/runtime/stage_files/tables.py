@@ -1,6 +1,5 @@
 """The prepared table, its schema and its split, on disk."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +9,14 @@ import pyarrow.parquet as pq
 
 from evenhand.data.schema import Schema
 from evenhand.data.table import Fold, Split, Table
+from evenhand.runtime.files import write_json
 from evenhand.runtime.paths import Paths
 
 ROW_FACTS = ("labels", "rows", "groups", "times", "given_test")
 
 
-def write_summary(summary: dict[str, Any], path: Path) -> None:
-    path.write_text(json.dumps(summary, indent=2, ensure_ascii=False) + "\n", encoding="utf-8", newline="\n")
-
-
 def write_schema(schema: Schema, paths: Paths) -> None:
-    paths.prepared.mkdir(parents=True, exist_ok=True)
-    write_summary(schema.model_dump(mode="json"), paths.prepared / "schema.json")
+    write_json(paths.prepared / "schema.json", schema.model_dump(mode="json"))
 
 
 def read_schema(paths: Paths) -> Schema:

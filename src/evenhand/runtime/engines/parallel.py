@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from evenhand.errors import UserError
-from evenhand.runtime.engine import Crashed, open_engine
+from evenhand.runtime.engines.opening import Crashed, open_engine
 from evenhand.settings import EngineSettings, Execution
 
 Task = TypeVar("Task")

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from joblib import cpu_count
 
 from evenhand.errors import UserError
-from evenhand.runtime.engine_local import LocalEngine
+from evenhand.runtime.engines.local import LocalEngine
 from evenhand.runtime.workers import Crashed, one_thread
 from evenhand.settings import Execution
 
@@ -51,6 +51,6 @@ def _choose(execution: Execution, load_shared: Callable[[], Any]) -> Engine:
             "engine=dask needs the package `distributed`, which is not installed. "
             "Run `uv sync --extra dask` or `pip install distributed`, or set engine=local."
         )
-    from evenhand.runtime.engine_dask import DaskEngine
+    from evenhand.runtime.engines.cluster import DaskEngine
 
     return DaskEngine(workers, execution.engine.address, load_shared)

@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 from queue import SimpleQueue
 
-from evenhand.runtime.tracking import Job
+from evenhand.runtime.tracking.recorder import Job
 from evenhand.runtime.workers import follow_parent
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     jobs: SimpleQueue[Job] = SimpleQueue()
     threading.Thread(target=_receive, args=(jobs,), daemon=True).start()  # the sender never waits on a full pipe
     gc.disable()  # collections during so large an import find nothing and add a fifth to its time
-    from evenhand.runtime.tracking_mlflow import carry_out
+    from evenhand.runtime.tracking.client import carry_out
 
     gc.freeze()
     gc.enable()

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from evenhand.data.schema import Schema
-from evenhand.runtime.model_card import TRUST_VARIABLE, output_columns
-from evenhand.runtime.model_store import load_champion
 from evenhand.runtime.process import import_from
+from evenhand.runtime.saved_model.card import TRUST_VARIABLE, output_columns
+from evenhand.runtime.saved_model.store import load_champion
 
 if TYPE_CHECKING:
     from evenhand.learning.champion import Champion

@@ -1,0 +1,1 @@
+"""From `conf/`, `params.yaml` and the command line to typed settings."""

@@ -1,0 +1,1 @@
+"""Running tasks side by side."""

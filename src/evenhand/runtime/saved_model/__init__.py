@@ -1,0 +1,1 @@
+"""The champion on disk, and predicting with it."""

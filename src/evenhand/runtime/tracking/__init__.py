@@ -1,0 +1,1 @@
+"""Recording comparisons in MLflow."""
