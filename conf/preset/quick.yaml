@@ -2,6 +2,7 @@
 # The best model soonest: the likeliest winners race, and clear losers stop.
 models: [majority, softmax, kernel_svm, random_forest, extra_trees, xgboost]
 remedies: [none, class_weight, threshold]
+refits: 1
 race:
   rungs: [3000, 20000]  # training rows in each heat, on the first fold
   max_rows: 100000  # training rows in the final; every rare row is kept

@@ -5,6 +5,7 @@ models: [majority, softmax, softmax_l1, softmax_elastic, softmax_gd, softmax_pol
          adaboost, hist_boosting, xgboost, lightgbm, rusboost, easy_ensemble, voting]
 remedies: [none, class_weight, oversample, undersample, smote, threshold,
            borderline_smote, adasyn, smote_tomek, smote_enn, cost_weight]
+refits: 5
 tuning:
   models: 3
   trials: 12  # for each model

@@ -156,6 +156,7 @@ class EvaluateStage(Section):
 class ChampionStage(Section):
     goal: Goal
     champion: str
+    refits: int | None
     resample: ResampleStage
     seed: int
 
@@ -171,6 +172,7 @@ class Settings(Goal):
     model: dict[str, ModelSpec]  # the chosen models, and the members of any vote among them
     remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
     champion: str = "auto"
+    refits: int | None = Field(default=None, ge=1, le=100)
     race: RaceSettings = RaceSettings()
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -189,7 +191,9 @@ class Settings(Goal):
             "resample": resample,
             "train": TrainStage(**{key: getattr(self, key) for key in TrainStage.model_fields}),
             "evaluate": EvaluateStage(goal=self.goal, seed=self.seed),
-            "champion": ChampionStage(goal=self.goal, champion=self.champion, resample=resample, seed=self.seed),
+            "champion": ChampionStage(
+                goal=self.goal, champion=self.champion, refits=self.refits, resample=resample, seed=self.seed
+            ),
             "report": self,
             "track": self,
         }

@@ -115,6 +115,21 @@ def test_the_champion_can_be_restricted(study, frame):
     )
 
 
+def test_members_that_depend_on_the_seed_are_averaged_over_refits(study, frame):
+    table = frame((150, 50), apart=1)
+
+    def saved(model, *overrides):
+        study.run(table, f"models={model}", "remedies=none", *overrides)
+        return load_champion(study.paths.champion)[0]
+
+    champion = saved("extra_trees", "refits=3")
+    assert [member.fits[0].estimator.random_state for member in champion.members] == [0, 1, 2]
+    assert champion.blend.weights == pytest.approx([1 / 3] * 3)
+    assert len(saved("extra_trees").members) == 5
+    assert len(saved("extra_trees", "champion=single").members) == 1
+    assert len(saved("softmax").members) == 1
+
+
 def test_probabilities_after_undersampling_match_the_real_share(study, frame):
     study.run(frame((9800, 200), apart=1), "models=softmax", "remedies=undersample")
     champion, schema = load_champion(study.paths.champion)

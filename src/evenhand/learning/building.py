@@ -1,6 +1,8 @@
-"""Build the champion from its recipe, with one fit for each member."""
+"""Build the champion from its recipe."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from evenhand.data.table import Table
 from evenhand.learning.calibration import Calibration, evidence
 from evenhand.learning.cells import Cell
 from evenhand.learning.champion import Champion, Member
-from evenhand.learning.choice import Recipe
+from evenhand.learning.choice import Blend, Recipe
 from evenhand.learning.estimators import build
 from evenhand.learning.fitting import Fitted, fit
 from evenhand.learning.learners.forest import Forest
@@ -22,6 +24,8 @@ from evenhand.scoring.costs import cost_matrix
 from evenhand.settings import ModelSpec, ResampleStage
 
 ANCHOR_ROWS = 50_000
+MOST_REFITS, REFITTED_ROWS = 5, 10_000  # unless `refits` is set: of one member, and in all of its fits together
+PROBED_ROWS = 200
 
 
 def fit_portable(spec: ModelSpec, rows: Rows, sample: Sample, seed: int) -> Fitted:
@@ -39,21 +43,46 @@ class Builder:
     specs: dict[str, ModelSpec]
     resample: ResampleStage
     table: Table
+    refits: int | None
 
     def build(self, positions: np.ndarray) -> Champion:
-        recipe, seed = self.recipe, self.resample.seed
-        encoder, rows = encode_rows(self.table, positions, cost_matrix(self.resample.costs, self.table.classes), seed)
-        remedies = {cell.sample for cell in recipe.cells}
-        samples = {name: apply_remedy(self.resample.remedy[name], rows, seed) for name in remedies}
-        members, calibrations = [], []
-        for cell, calibration in zip(recipe.cells, recipe.blend.calibrations, strict=True):
-            sample, learner = samples[cell.sample], build(self.specs[cell.model], seed)
-            fits = [fit_portable(self.specs[model], rows, sample, seed) for model in cell.members]
-            members.append(Member(fits, learner if isinstance(learner, Vote) else None))
-            unused = positions[sample.copies[: len(positions)] == 0]
-            calibrations.append(self._anchored(calibration, cell, members[-1], encoder, unused))
-        blend = replace(recipe.blend, calibrations=calibrations)
+        recipe, costs = self.recipe, cost_matrix(self.resample.costs, self.table.classes)
+        encoder, rows = encode_rows(self.table, positions, costs, self.resample.seed)
+        sample_of = cache(lambda remedy, seed: apply_remedy(self.resample.remedy[remedy], rows, seed))
+        members, kinds, calibrations, weights = [], [], [], []
+        parts = zip(recipe.cells, recipe.blend.calibrations, recipe.blend.weights, strict=True)
+        for cell, calibration, weight in parts:
+            refits = list(self._fits(cell, rows, sample_of))
+            for member, sample in refits:
+                unused = positions[sample.copies[: len(positions)] == 0]
+                members.append(member)
+                kinds.append(cell.kind)
+                calibrations.append(self._anchored(calibration, cell, member, encoder, unused))
+                weights.append(weight / len(refits))
+        blend = Blend(kinds, calibrations, weights)
         return Champion(recipe.name, self.table.classes, encoder, members, blend, recipe.rule)
+
+    @property
+    def _seeds(self) -> list[int]:
+        """Luck in a fit matters most on small tables, where more fits are also cheap. A simple model stays one fit."""
+        affordable = min(max(REFITTED_ROWS // len(self.table.labels), 1), MOST_REFITS)
+        count = (self.refits or affordable) if self.contest.blending else 1
+        return [(self.resample.seed + step) % 2**31 for step in range(count)]
+
+    def _fits(self, cell: Cell, rows: Rows, sample_of: Callable[[str, int], Sample]) -> Iterator[tuple[Member, Sample]]:
+        """A fit for each seed, or only one if the seed turns out to make no difference."""
+        learner, last = build(self.specs[cell.model], seed=0), np.empty(0)
+        # Made-up rows, as a tree grown in full gives its own rows the same answer under any seed.
+        probe = np.random.default_rng(0).permuted(rows.matrix[:: 1 + len(rows.matrix) // PROBED_ROWS], axis=0)
+        for seed in self._seeds:
+            sample = sample_of(cell.sample, seed)
+            fits = [fit_portable(self.specs[model], rows, sample, seed) for model in cell.members]
+            member = Member(fits, learner if isinstance(learner, Vote) else None)
+            scores = member.scores(probe)
+            if np.array_equal(scores, last):
+                return
+            last = scores
+            yield member, sample
 
     def _anchored(
         self, calibration: Calibration, cell: Cell, member: Member, encoder: Encoder, unused: np.ndarray

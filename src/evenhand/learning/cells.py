@@ -21,6 +21,7 @@ class Cell:
     status: Literal["ok", "not_applicable", "failed"] = "ok"
     note: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
+    tuned_from: str | None = None  # for a tuning trial, the model whose parameters it varies
     folds: int = 0  # how many it was scored on: fewer than all if it lost a race
     training_rows: int = 0  # the most different rows that one of its fits saw
 

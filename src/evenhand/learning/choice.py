@@ -18,6 +18,7 @@ CELLS_PER_MODEL = 2
 BLEND_STEPS = 20
 MOST_MEMBERS = 6
 BLENDING_ROWS = 6000
+EVENNESS = 5  # giving one cell all the weight costs as much as this many errors on the rarest class
 
 
 @dataclass(frozen=True)
@@ -81,32 +82,34 @@ def _calibrated(candidate: Candidate, tuning: Tuning) -> tuple[Calibration, np.n
 
 
 def _shortlist(candidates: list[Candidate], tuning: Tuning, objective: Objective) -> list[Candidate]:
-    """Best first, each fit once, and only a few cells of any model: a blend needs variety."""
+    """Best first, each fit once, and only a few cells of any model or its trials: a blend needs variety."""
 
     def merit(candidate: Candidate) -> float:
         return float(objective.merit(objective.tally(tuning.truth, candidate.predicted[tuning.rows], tuning.weights)))
 
     shortlist, fits, of_model = [], set(), Counter[str]()
     for candidate in sorted(candidates, key=merit, reverse=True):
-        cell = candidate.cell
-        if (cell.model, cell.sample) not in fits and of_model[cell.model] < CELLS_PER_MODEL:
+        cell, model = candidate.cell, candidate.cell.tuned_from or candidate.cell.model
+        if (cell.model, cell.sample) not in fits and of_model[model] < CELLS_PER_MODEL:
             shortlist.append(candidate)
             fits.add((cell.model, cell.sample))
-            of_model[cell.model] += 1
+            of_model[model] += 1
     return shortlist
 
 
 def _greedy_votes(shortlist: list[Candidate], tuning: Tuning) -> np.ndarray:
     """Add, with replacement, the cell that most lowers the Brier score (Caruana et al. 2004), rare classes weighed up.
 
-    A smooth loss tells cells apart on far fewer rows than a count of mistakes does.
+    A smooth loss tells cells apart on far fewer rows than a count of mistakes does. A ridge penalty keeps a few
+    lucky rows from deciding the weights.
     """
     probabilities = [_calibrated(candidate, tuning)[1] for candidate in shortlist]
     classes = len(probabilities[0])
-    emphasis = np.maximum(np.bincount(tuning.truth, tuning.weights, classes), 3) ** -0.25
+    sizes = np.maximum(np.bincount(tuning.truth, tuning.weights, classes), 3)
+    emphasis = (sizes.min() / sizes) ** 0.25
     scale, truth = np.sqrt(np.outer(emphasis, tuning.weights)), np.eye(classes)[:, tuning.truth]
     errors = np.array([((own - truth) * scale).ravel() for own in probabilities])
-    overlap, votes = errors @ errors.T, np.zeros(len(errors))
+    overlap, votes = errors @ errors.T + EVENNESS * np.eye(len(errors)), np.zeros(len(errors))
     for _ in range(BLEND_STEPS):
         added_loss = 2 * overlap @ votes + np.diag(overlap)
         if np.count_nonzero(votes) == MOST_MEMBERS:

@@ -53,7 +53,8 @@ def _trial_cell(training: Training, leader: Cell, trial: optuna.Trial) -> Cell:
     check_model(leader.model, training.specs[name])
     note = "Tuned: " + ", ".join(f"{key}={value}" for key, value in drawn.items()) + "."
     parameters = training.specs[name].parameters
-    return replace(leader, model=name, members=[name], family=TUNED, note=note, parameters=parameters)
+    trial_cell = replace(leader, model=name, members=[name], tuned_from=leader.model)
+    return replace(trial_cell, family=TUNED, note=note, parameters=parameters)
 
 
 def _draw(trial: optuna.Trial, key: str, space: dict[str, Any]) -> Any:

@@ -60,7 +60,7 @@ def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:
     turns = contest.turns()
     recipe, *others = in_parallel(Contest.choose, contest, [held_out.everything(), *(t for _, t in turns)], execution)
     expected = contest.apply([(rows, other) for (rows, _), other in zip(turns, others, strict=True)])
-    workshop = Workshop(Builder(recipe, contest, grid.specs, settings.resample, table), split, paths)
+    workshop = Workshop(Builder(recipe, contest, grid.specs, settings.resample, table, settings.refits), split, paths)
     tested, saved = in_parallel(Workshop.work, workshop, ["test", "save"], execution)
     scores = {
         "cv": verdict.measure(contest.apply([(np.arange(len(held_out.truth)), recipe)]), objective),
