@@ -113,6 +113,7 @@ stages:
       - data/resampled
       - data/settings/train.yaml
       - src/evenhand/data/encoding.py
+      - src/evenhand/data/findings.py
       - src/evenhand/data/table.py
       - src/evenhand/errors.py
       - src/evenhand/learning/calibration.py

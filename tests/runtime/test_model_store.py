@@ -102,7 +102,7 @@ def test_a_truncated_champion_is_a_clear_error(folder, name):
 
 
 def test_a_full_disk_leaves_the_earlier_champion(folder, monkeypatch):
-    def fill(_, file):
+    def fill(_, file, **options):
         file.write_bytes(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
 

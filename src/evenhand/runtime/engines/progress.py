@@ -6,6 +6,8 @@ from typing import Self
 
 from tqdm import tqdm
 
+from evenhand.data.findings import counted
+
 PLAIN_LINES = 5
 SECONDS_BETWEEN_LINES = (2, 60)  # at least, at most
 
@@ -26,7 +28,7 @@ class Progress:
             layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
             self._bar = tqdm(total=1.0, desc=self._count(), bar_format=layout, smoothing=0, miniters=0, leave=False)
         elif self._fits:
-            _say(f"{self._title}: {self._fits:,} fits to do")
+            _say(f"{self._title}: {counted(self._fits, 'fit')} to do")
         return self
 
     def advance(self, work: float) -> None:
@@ -49,7 +51,7 @@ class Progress:
             _say(f"{self._count()} in {time.monotonic() - self._started:.1f} s")
 
     def _count(self) -> str:
-        return f"{self._title}: {self._done:,} of {self._fits:,} fits"
+        return f"{self._title}: {self._done:,} of {counted(self._fits, 'fit')}"
 
     def _line_is_due(self, share: float) -> bool:
         least, most = SECONDS_BETWEEN_LINES

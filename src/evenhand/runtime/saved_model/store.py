@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import sys
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile
 
 import skops.io
 from skops.io.exceptions import UntrustedTypesFoundException
@@ -39,8 +40,9 @@ def save_champion(champion: Champion, schema: Schema, folder: Path) -> int:
     with ExitStack() as renames:
         for name, text in texts.items():
             renames.enter_context(replacing(folder / name)).write_text(text, encoding="utf-8", newline="\n")
-        with _unindented_json():
-            skops.io.dump(champion, renames.enter_context(replacing(folder / WEIGHTS)))
+        weights = renames.enter_context(replacing(folder / WEIGHTS))
+        with _unindented_json():  # trees are mostly zeros, so the quickest compression saves most of the space
+            skops.io.dump(champion, weights, compression=ZIP_DEFLATED, compresslevel=1)
         # The manifest goes first and comes back last, so a mix of two champions never loads.
         (folder / MANIFEST).unlink(missing_ok=True)
     return sum((folder / name).stat().st_size for name in (WEIGHTS, *texts))
@@ -65,7 +67,7 @@ def load_champion(folder: Path, trust: Collection[str] = ()) -> tuple[Champion, 
             f"The champion in {folder} needs the module {error.name!r}. Install it, or run from the folder that "
             f"holds it. {changed}".strip()
         ) from error
-    except (BadZipFile, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
+    except (BadZipFile, zlib.error, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
         advice = changed or "It may be damaged: copy it again, or run the comparison again."
         raise UserError(f"The champion in {folder} cannot be loaded ({error}). {advice}") from error
     if changed:
@@ -107,7 +109,7 @@ def _by_module(versions: dict[str, str]) -> dict[str, str]:
 
 @contextmanager
 def _unindented_json() -> Iterator[None]:
-    """skops indents its index and has no option not to. For a forest that takes two thirds of the time and space."""
+    """skops indents its index and has no option not to. For a forest that takes two thirds of the time."""
     writer = vars(sys.modules[skops.io.dump.__module__])
     writer["json"] = SimpleNamespace(**vars(json) | {"dumps": lambda state, **_: json.dumps(state)})
     try:
