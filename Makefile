@@ -4,7 +4,7 @@ UV ?= $(if $(shell command -v uv),uv,.uv/bin/uv)
 BOOTSTRAP := $(filter .uv/bin/uv,$(UV))
 RUN := $(UV) run --no-sync
 
-.PHONY: run test lint deps install
+.PHONY: run test lint install
 
 run: install .git
 	$(RUN) dvc repro
@@ -17,10 +17,6 @@ lint: install
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
-
-# Rewrites each stage's source files in dvc.yaml from what the stage imports.
-deps: install
-	$(RUN) python tests/pipeline/stage_sources.py
 
 install: $(BOOTSTRAP)
 	$(UV) sync --frozen --inexact

@@ -17,11 +17,11 @@ from outer_split import outer_split
 from sklearn.datasets import make_classification
 from sklearn.metrics import f1_score
 
-from evenhand.runtime.configuration.request import read_arguments, resolve
-from evenhand.runtime.paths import Paths
-from evenhand.runtime.project import Project
-from evenhand.runtime.saved_model.store import load_champion
-from evenhand.stages.runner import run_stage
+from evenhand.project.configuration.request import read_arguments, resolve
+from evenhand.project.paths import Paths
+from evenhand.project.location import Project
+from evenhand.champion.store import load_champion
+from evenhand.project.stages.runner import run_stage
 
 GRID = ["models=[softmax,knn,tree,random_forest]", "remedies=[none,class_weight,undersample,threshold]"]
 FRESH_ROWS = 30_000

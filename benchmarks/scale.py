@@ -12,7 +12,7 @@ from harness import EVENHAND, empty_folder, evenhand_run, show, timed
 from sklearn.datasets import make_classification
 from threadpoolctl import threadpool_limits
 
-from evenhand.runtime.saved_model.store import load_champion
+from evenhand.champion.store import load_champion
 
 BATCH_ROWS = 50_000
 

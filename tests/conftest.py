@@ -1,6 +1,6 @@
 import os
 
-from evenhand.runtime.process import use_one_thread
+from evenhand.project.process import use_one_thread
 
 use_one_thread()
 
@@ -8,3 +8,5 @@ use_one_thread()
 for name in [name for name in os.environ if name.startswith(("MLFLOW_TRACKING", "MLFLOW_EXPERIMENT", "DVC_", "GIT_"))]:
     del os.environ[name]
 os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DVC_NO_ANALYTICS": "true"}
+
+pytest_plugins = [f"fixtures.{name}" for name in ("tables", "studies", "folders", "processes")]

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evenhand.errors import UserError
-from evenhand.runtime.process import exit_quickly, import_from, print_any_text, use_one_thread
-from evenhand.runtime.project import Project
+from evenhand.project.location import Project
+from evenhand.project.process import exit_quickly, import_from, print_any_text, use_one_thread
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -53,28 +53,28 @@ def _run(options: argparse.Namespace) -> None:
     use_one_thread()
     project = Project.around(Path.cwd())
     if options.multirun:
-        from evenhand.stages.sweep import sweep
+        from evenhand.project.commands.sweep import sweep
 
         sweep(project, options.settings)
         return
-    from evenhand.runtime.configuration.request import read_arguments, resolve
-    from evenhand.stages.comparison import compare
+    from evenhand.project.commands.run import run
+    from evenhand.project.configuration.request import read_arguments, resolve
 
     command = shlex.join(["evenhand", "run", *options.settings])
-    compare(resolve(project, read_arguments(options.settings), command), project)
+    run(resolve(project, read_arguments(options.settings), command), project)
 
 
 def _stage(options: argparse.Namespace) -> None:
     use_one_thread()
-    from evenhand.stages.runner import run_for_dvc
+    from evenhand.project.stages.runner import run_stage
 
-    run_for_dvc(options.name)
+    run_stage(options.name)
 
 
 def _init(options: argparse.Namespace) -> None:
-    from evenhand.data.preparation import prepare
-    from evenhand.runtime.configuration.request import read_arguments, resolve
-    from evenhand.runtime.scaffold import check_free, create_project
+    from evenhand.project.configuration.request import read_arguments, resolve
+    from evenhand.project.scaffold import check_free, create_project
+    from evenhand.table.preparation import prepare
 
     check_free(options.folder)
     named = {"data.path": str(options.data), "data.target": options.target, "data.sheet": options.sheet}
@@ -89,22 +89,22 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from evenhand.stages import predict
+    from evenhand.project.commands import predict
 
     import_from(Project.around(Path.cwd()).root, Path.cwd())
     predict.run(options.model_dir, options.file, options.out, options.keep, options.sheet, options.trust)
 
 
 def _ui(options: argparse.Namespace) -> None:
-    from evenhand.runtime.tracking.ui import open_ui
+    from evenhand.project.tracking.ui import open_ui
 
     open_ui(Project.around(Path.cwd()).root, options.port)
 
 
 class _HelpWithSettings(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from evenhand.runtime.configuration.overrides import as_text
-        from evenhand.runtime.configuration.validation import known_keys
+        from evenhand.project.configuration.overrides import as_text
+        from evenhand.project.configuration.validation import known_keys
 
         project = Project.around(Path.cwd())
         print(f"{parser.format_help()}\nsettings, with their defaults:")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 
-class UserError(Exception):
+class UserError(ValueError):
     """A fault in the user's data or settings. The message names the cause and the fix; the exit status is 2."""
 
 

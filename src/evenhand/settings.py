@@ -1,14 +1,35 @@
 """Every setting, as frozen typed objects with their defaults. A stage receives only the part that it reads."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
 Metric = Literal["f1_macro", "f1_weighted", "fbeta_macro", "fbeta_weighted", "balanced_accuracy", "mcc", "cost"]
 
 NO_REMEDY = "none"
 BASELINE, TUNED = "baseline", "tuned"  # the two families of models that get special treatment
+
+
+# The keys of `data` that say where a table is and how to read its file, as against what its columns are.
+FILE_KEYS = ("path", "target", "test_path", "sheet", "encoding", "separator", "header")
+
+
+def cell_name(model: str, remedy: str) -> str:
+    return f"{model}+{remedy}"
+
+
+def _label_text(label: Any) -> Any:
+    return str(label).removesuffix(".0") if isinstance(label, bool | float) else label
+
+
+def _target_name(target: Any) -> str:
+    named = target if hasattr(target, "__qualname__") else type(target)
+    return target if isinstance(target, str) else f"{named.__module__}.{named.__qualname__}"
+
+
+Label = Annotated[str, BeforeValidator(_label_text)]
+Target = Annotated[Any, PlainSerializer(_target_name, when_used="json")]  # an import path or, from Python, an object
 
 
 class Section(BaseModel):
@@ -42,13 +63,13 @@ class SplitSettings(Section):
 
 
 class Cost(Section):
-    truth: str
-    predicted: str
+    truth: Label
+    predicted: Label
     cost: float = Field(ge=0, allow_inf_nan=False)
 
 
 class Requirement(Section):
-    label: str
+    label: Label
     recall: float | None = Field(default=None, gt=0, le=1)
     precision: float | None = Field(default=None, gt=0, le=1)
 
@@ -67,7 +88,7 @@ class ModelSpec(Section):
 
     model_config = ConfigDict(extra="allow")
 
-    target: str = Field(alias="_target_")
+    target: Target = Field(alias="_target_")
     family: str = Field(default="custom", alias="_family_")
     categories: Literal["onehot", "codes"] = Field(default="onehot", alias="_categories_")
     balances_itself: bool = Field(default=False, alias="_balances_itself_")
@@ -84,7 +105,7 @@ class RemedySpec(Section):
 
     model_config = ConfigDict(extra="allow")
 
-    target: str = Field(alias="_target_")
+    target: Target = Field(alias="_target_")
     tunes_rule: bool = Field(default=False, alias="_tunes_rule_")
 
     @property
@@ -112,7 +133,9 @@ class Execution(Section):
 
     jobs: int = -1
     engine: EngineSettings = EngineSettings()
-    cache_gb: float = Field(default=5.0, gt=0)
+    cache_gb: float = Field(default=5.0, ge=0)
+    home: Path = Path()  # holds the fit cache and the MLflow store
+    progress: bool = True
     command: str = "dvc repro"  # reproduces the run
     out: Path = Path()  # where `reports/` and `models/` live once the run has ended
     sweep: str | None = None  # a readable name that the jobs of one sweep share
@@ -159,6 +182,7 @@ class ChampionStage(Section):
     refits: int | None
     resample: ResampleStage
     seed: int
+    given: dict[str, Any]  # kept in the champion, so that a clone of it can make the same comparison
 
 
 class Settings(Goal):
@@ -181,6 +205,11 @@ class Settings(Goal):
     def goal(self) -> Goal:
         return Goal(metric=self.metric, beta=self.beta, costs=self.costs, require=self.require)
 
+    def as_keywords(self) -> dict[str, Any]:
+        """The settings as `evenhand.compare` takes them, less the table's place and the learners' own parameters."""
+        left_out: Any = {"data": set(FILE_KEYS), "model": True, "remedy": True}
+        return self.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+
     def of_stage(self, stage: str) -> Section:
         """The part that one stage reads."""
         costs = self.costs if "cost_weight" in self.remedies else ()
@@ -192,7 +221,12 @@ class Settings(Goal):
             "train": TrainStage(**{key: getattr(self, key) for key in TrainStage.model_fields}),
             "evaluate": EvaluateStage(goal=self.goal, seed=self.seed),
             "champion": ChampionStage(
-                goal=self.goal, champion=self.champion, refits=self.refits, resample=resample, seed=self.seed
+                goal=self.goal,
+                champion=self.champion,
+                refits=self.refits,
+                resample=resample,
+                seed=self.seed,
+                given=self.as_keywords(),
             ),
             "report": self,
             "track": self,

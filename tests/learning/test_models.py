@@ -6,8 +6,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from evenhand.champion.refitting import fit_portable
 from evenhand.errors import UserError
-from evenhand.learning.building import fit_portable
 from evenhand.learning.estimators import build, takes_weights
 from evenhand.learning.fitting import fit
 from evenhand.learning.learners.kernel_svm import KernelSVM

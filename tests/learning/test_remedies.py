@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.utils.class_weight import compute_class_weight
 
-from evenhand.data.encoding import Layout
 from evenhand.learning import synthesis
 from evenhand.learning.remedies import apply_remedy, class_weight, cost_weight, oversample, undersample
 from evenhand.learning.rows import thin
 from evenhand.learning.synthesis import smote
+from evenhand.table.encoding import Layout
 
 VARIANTS = ["smote", "borderline_smote", "adasyn", "smote_tomek", "smote_enn"]
 

@@ -1,18 +1,18 @@
-import csv
 import shutil
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from evenhand.report.results import Results, read_results
-from evenhand.runtime.configuration.request import read_arguments, resolve
-from evenhand.runtime.paths import Paths
-from evenhand.runtime.project import Project
+from evenhand.champion.verdict import Estimate, Verdict
+from evenhand.comparing.grid import Cell, FirstFold
+from evenhand.report.results import Results
 from evenhand.scoring.metrics import by_class, summarise
-from evenhand.settings import STAGE_SETTINGS, DataSettings, Settings
-from evenhand.stages.runner import run_stage
+from evenhand.settings import DataSettings, Settings
+from evenhand.table.table import Split
 
 AWKWARD_CLASSES = {
     "</script><img src=x onerror=alert(1)>": 120,
@@ -23,9 +23,18 @@ AWKWARD_CLASSES = {
 AWKWARD_COLUMNS = ("<b>size</b>", "a.b[0]", "__proto__")
 
 
+@dataclass(frozen=True)
+class StudiedResults(Results):
+    study: object
+
+    @property
+    def paths(self):
+        return self.study.paths
+
+
 @pytest.fixture(scope="session")
-def compare(tmp_path_factory):
-    """Runs every stage but tracking on a made-up table, and returns the results."""
+def compare(tmp_path_factory, study_in):
+    """Compares on a made-up table, and returns the results."""
     home, numbers = tmp_path_factory.mktemp("reports"), count()
 
     def run(sizes, *overrides, columns=("x", "y", "z"), signal=1.5):
@@ -35,14 +44,9 @@ def compare(tmp_path_factory):
         labels = random.permutation(np.repeat(np.arange(len(sizes)), list(sizes.values())))
         values = signal * random.normal(size=(len(sizes), len(columns)))[labels]
         values += random.normal(size=values.shape)
-        with (root / "table.csv").open("w", encoding="utf-8", newline="") as file:
-            rows = ([*row.round(4), list(sizes)[label]] for row, label in zip(values, labels, strict=True))
-            csv.writer(file).writerows([[*columns, "kind"], *rows])
-        arguments = [f"data.path={root / 'table.csv'}", "data.target=kind", "jobs=1", "split.folds=3", *overrides]
-        request, paths = resolve(Project.around(home), read_arguments(arguments), "evenhand run"), Paths(root, home)
-        for stage in list(STAGE_SETTINGS)[:-1]:
-            run_stage(stage, request.settings.of_stage(stage), paths, request.execution)
-        return read_results(request.settings, paths)
+        table = pd.DataFrame(values.round(4), columns=columns).assign(kind=np.array(list(sizes))[labels])
+        study = study_in(root, table, "data.target=kind", "split.folds=3", *overrides)
+        return StudiedResults(**vars(Results.of(study.comparison)), study=study)
 
     return run
 
@@ -95,15 +99,13 @@ def by_hand():
         def side(own):
             columns = by_class(np.array(own), 2)
             rows = [{"label": name} | {key: columns[key][at] for key in columns} for at, name in enumerate(labels)]
-            return {"confusion": own, "classes": [row | {"measurable": row["support"] >= 10} for row in rows]}
+            return Estimate(None, expected, np.array(own), [row | {"measurable": row["support"] >= 10} for row in rows])
 
         metric = settings.get("metric", "f1_macro")
         expected = summarise(np.array(matrix)) | {f"{metric}_low": 0.4, f"{metric}_high": 0.9, "chance": 0.3}
-        expected |= scores or {}
-        found = {"expected": side(matrix), "test": side(test or matrix), "beats_chance": True, "requirements": []}
-        found["weakest_class"] = min(found["expected"]["classes"], key=lambda row: row["f1"])
-        found["members"] = [{"model": "tree", "remedy": "none", "weight": 1}]
-        found["scores"] = {"expected": expected, "test": expected}
+        expected |= {"chance_p_value": 0.001} | (scores or {})
+        members = [(Cell("tree", "none", "tree", "probability", ["tree"], "none"), 1)]
+        found = Verdict("tree+none", members, metric, expected, side(matrix), side(test or matrix), [], [], 0)
         sizes = dict(zip(labels, np.sum(matrix, axis=1).tolist(), strict=True))
         data = {
             "rows": sum(sizes.values()),
@@ -122,7 +124,8 @@ def by_hand():
         chosen = Settings(
             data=DataSettings(path="t"), models=("tree",), remedies=remedies, model={}, remedy={}, **settings
         )
-        fold = {"samples": {"none": {"counts": list(sizes.values()), "class_weights": [1] * len(labels)}}}
-        return Results(chosen, data, {"test_rows": 25}, found | (verdict or {}), cells, list(effects), fold, None)
+        fold = FirstFold([], None, {"none": list(sizes.values())}, {"none": [1] * len(labels)})
+        split = Split(np.arange(100), np.arange(100, 125), [])
+        return Results(chosen, data, None, split, replace(found, **verdict or {}), cells, list(effects), fold)
 
     return build

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -9,10 +10,9 @@ import vl_convert
 from dvc_render import VegaRenderer
 from markdown_it import MarkdownIt
 
+from evenhand.report.documents import write_report
 from evenhand.report.rendering import escape_latex, escape_markdown
 from evenhand.report.wording import joined, percent, score
-from evenhand.settings import Execution
-from evenhand.stages import report
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -29,8 +29,10 @@ def test_committed_files_do_not_change_between_runs_and_stale_ones_go(awkward):
 
     before = committed()
     (reports / "figures" / "old.svg").touch()
-    (awkward.paths.journal / "train.json").write_text('{"seconds": 99.5}', encoding="utf-8")
-    report.run(awkward.settings, awkward.paths, Execution(command="evenhand run out=elsewhere"))
+    comparison = awkward.study.comparison
+    slower = replace(comparison, timing=replace(comparison.timing, seconds={"train": 99.5}))
+    execution = awkward.study.execution.model_copy(update={"command": "evenhand run out=elsewhere"})
+    write_report(slower, reports, awkward.paths.champion, execution)
     assert len(before) == 10
     assert committed() == before
     assert "out=elsewhere" in (reports / "report.html").read_text(encoding="utf-8")

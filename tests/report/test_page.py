@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from evenhand.runtime.files import read_csv
+from evenhand.files import read_csv
 
 SETTLED = "body[aria-busy=false]"
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from evenhand.files import write_csv, write_json
 from evenhand.report.sweep import write_summary
 from evenhand.report.sweep.statistics import RankTest, rank_test
-from evenhand.runtime.files import write_csv, write_json
 from evenhand.settings import SweepJob
 
 

@@ -1,0 +1,1 @@
+"""Learners, remedies, and one fit."""

@@ -1,22 +1,43 @@
 """Build the learner that a model's YAML names, and read from its class what it can do."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn import config_context
+from sklearn.base import BaseEstimator, clone
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from evenhand.learning.targets import parameter_names, resolve
+from evenhand.deciding.calibration import ScoreKind
+from evenhand.learning.importing import parameter_names, resolve
 from evenhand.settings import ModelSpec
 
-ScoreKind = Literal["probability", "margin", "vote"]
 REDUCTIONS = (OneVsRestClassifier, OneVsOneClassifier)
 
 
 def build(spec: ModelSpec, seed: int) -> Any:
-    return _instantiate({"_target_": spec.target, **spec.parameters}, seed)
+    if isinstance(spec.target, str):
+        return _instantiate({"_target_": spec.target, **spec.parameters}, seed)
+    return _adopt(spec.target, spec.parameters, seed)
+
+
+def _adopt(given: Any, parameters: dict[str, Any], seed: int) -> Any:
+    """A fresh copy of the user's object. Each part of it has one core, and the run's seed unless it has its own."""
+    estimator = clone(given, safe=False)
+    if not hasattr(estimator, "get_params"):
+        return estimator
+    held, implied = estimator.get_params(), dict[str, Any]()
+    for name, value in held.items():
+        owner, _, key = name.rpartition("__")
+        if key == "random_state" and value is None:
+            implied[name] = seed
+        elif key == "n_jobs":
+            implied[name] = 1
+        elif key == "num_leaves" and type(held.get(owner, estimator)).__module__.startswith("lightgbm"):
+            verbose = name.replace(key, "verbose")  # LightGBM talks unless it is told not to
+            implied[verbose] = held.get(verbose, -1)
+    return estimator.set_params(**implied | parameters)
 
 
 def _instantiate(value: Any, seed: int) -> Any:
@@ -45,13 +66,26 @@ def fit_with_weights(estimator: Any, matrix: np.ndarray, labels: np.ndarray, wei
     if isinstance(estimator, Pipeline):
         estimator.fit(matrix, labels, **{f"{estimator.steps[-1][0]}__sample_weight": weights})
     elif isinstance(estimator, REDUCTIONS):
+        plain, estimator.estimator = estimator.estimator, _AsksForWeights(estimator.estimator)
         with config_context(enable_metadata_routing=True):
-            estimator.estimator.set_fit_request(sample_weight=True)
             estimator.fit(matrix, labels, sample_weight=weights)
-        for part in (estimator.estimator, *estimator.estimators_):
-            vars(part).pop("_metadata_request", None)  # it points back at its owner, and skops cannot save a cycle
+        estimator.estimator, estimator.estimators_ = plain, [part.fitted_ for part in estimator.estimators_]
     else:
         estimator.fit(matrix, labels, sample_weight=weights)
+
+
+class _AsksForWeights(BaseEstimator):
+    """Gets a reduction to pass weights on. `set_fit_request` would leave a cycle, which skops cannot save."""
+
+    __metadata_request__fit: ClassVar = {"sample_weight": True}
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        self.fitted_ = clone(self.estimator).fit(X, y, sample_weight=sample_weight)
+        self.n_features_in_ = X.shape[1]
+        return self
 
 
 def score_kind(estimator: Any) -> ScoreKind:

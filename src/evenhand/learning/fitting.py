@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
-from evenhand.data.encoding import Layout
-from evenhand.learning.estimators import ScoreKind, build, fit_with_weights, raw_scores, score_kind, takes_weights
+from evenhand.deciding.calibration import ScoreKind
+from evenhand.learning.estimators import build, fit_with_weights, raw_scores, score_kind, takes_weights
 from evenhand.learning.rows import Rows, Sample, thin
 from evenhand.settings import ModelSpec
+from evenhand.table.encoding import Layout
 
 MOST_DUPLICATED_VALUES = 100_000_000  # 400 MB a fit
 BATCH_ROWS = 65_536  # bounds the memory that one-hot columns take while predicting

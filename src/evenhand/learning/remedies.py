@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenhand.learning.importing import resolve
 from evenhand.learning.rows import Rows, Sample, first_of_each_class, spread_copies
-from evenhand.learning.targets import resolve
 from evenhand.settings import RemedySpec
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.data.encoding import Layout
+from evenhand.table.encoding import Layout
 
 
 @dataclass(frozen=True)

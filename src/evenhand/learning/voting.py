@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evenhand.deciding.calibration import ScoreKind
 from evenhand.errors import UserError, suggest
-from evenhand.learning.estimators import ScoreKind
 
 
 @dataclass

@@ -1,33 +1,42 @@
 """Writes one run's report: the page, the short form with its figures, and the plots."""
 
 import shutil
+import time
 from pathlib import Path
 
+from evenhand.comparison import Comparison
+from evenhand.files import write_json, write_text
 from evenhand.report import vega
-from evenhand.report.charts import champion, comparison
+from evenhand.report.charts.champion import precision_recall
+from evenhand.report.charts.comparison import heat_map, macro_weighted
 from evenhand.report.plots import write_plots
 from evenhand.report.rendering import render, to_svg
 from evenhand.report.results import Results, Row
 from evenhand.report.summary import summarise
-from evenhand.runtime.files import write_text
+from evenhand.settings import Execution
 
 
-def write_report(results: Results, record: Row, command: str) -> None:
-    """Only the page shows `record` and `command`, which vary between runs: the other files get committed."""
-    summary, reports = summarise(results), results.paths.reports
+def write_report(comparison: Comparison, reports: Path, champion_folder: Path, execution: Execution) -> None:
+    """Only the page and `run.json` show times and the command, which vary between runs: the others get committed."""
+    started, record, summary = time.perf_counter(), comparison.about_run(), summarise(Results.of(comparison))
+    write_json(reports / "data.json", comparison.about_data())
     _write_figures(summary, _emptied(reports / "figures"))
     write_plots(summary, _emptied(reports / "plots"))
     write_text(reports / "report.md", render("report.md", **summary))
-    page = render("report.html", **summary, record=record, command=command, vega=vega.script(results.paths.home))
+    size = sum(file.stat().st_size for file in champion_folder.rglob("*") if file.is_file())
+    script = vega.script(execution.home if execution.cache_gb else None)
+    page = render("report.html", **summary, record=record, champion_bytes=size, command=execution.command, vega=script)
     write_text(reports / "report.html", page)
+    record["seconds"]["report"] = round(time.perf_counter() - started, 3)
+    write_json(reports / "run.json", record)
 
 
 def _write_figures(summary: Row, folder: Path) -> None:
     heat = [tile for tile in summary["remedies"]["heat"] if tile["view"] == summary["results"].metric]
     figures = {
-        "macro_weighted": comparison.macro_weighted(summary["averages"]["measures"]["f1"]["cells"]),
-        "remedies": comparison.heat_map(heat),
-        "precision_recall": champion.precision_recall(summary["classes"]["featured"]),
+        "macro_weighted": macro_weighted(summary["averages"]["measures"]["f1"]["cells"]),
+        "remedies": heat_map(heat),
+        "precision_recall": precision_recall(summary["classes"]["featured"]),
     }
     for name, spec in figures.items():
         write_text(folder / f"{name}.svg", to_svg(spec))

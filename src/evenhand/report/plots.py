@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from evenhand.files import write_csv, write_json
 from evenhand.report.charts import champion, comparison
 from evenhand.report.charts.grammar import Spec, plain
 from evenhand.report.results import Row
-from evenhand.runtime.files import write_csv, write_json
 
 WIDTH = 380
 

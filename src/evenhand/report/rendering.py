@@ -8,7 +8,7 @@ from typing import Any
 import vl_convert
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from evenhand.data.findings import counted
+from evenhand.findings import counted
 from evenhand.report import wording
 from evenhand.report.charts import champion, comparison
 from evenhand.report.charts.grammar import Spec, plain

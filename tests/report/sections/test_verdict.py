@@ -59,7 +59,6 @@ def test_doubts_cover_chance_small_classes_absent_classes_and_failures(by_hand):
         ],
         scores={"chance_p_value": 0.4},
         test=[[20, 0, 0], [1, 4, 0], [0, 0, 0]],
-        verdict={"beats_chance": False},
     )
     summary = verdict.summarise(results)
     assert [doubt.claim for doubt in summary["doubts"]] == [

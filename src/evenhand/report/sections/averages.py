@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evenhand.data.findings import counted
+from evenhand.findings import counted
 from evenhand.report.results import Results, Row
 from evenhand.report.wording import Point, joined, percent, quoted, score
 from evenhand.scoring.metrics import summarise as scores_of

@@ -17,7 +17,8 @@ MISTAKES_SHOWN = 10
 
 
 def summarise(results: Results) -> Row:
-    truth, probabilities = results.expected("truth"), results.expected("probabilities")
+    expected = results.verdict.expected.predictions
+    truth, probabilities = expected.truth, expected.probabilities
     weakest = sorted(results.classes, key=lambda row: row["f1"])[:MOST_CURVES]
     curves = [_curves(row, probabilities[:, row["number"]], truth == row["number"], results) for row in weakest]
     names = [results.labels[at] for at in results.by_size]
@@ -77,7 +78,7 @@ def _trade_off(ordered: np.ndarray, positives: np.ndarray) -> list[Row]:
 
 
 def _table_row(results: Results, at: int) -> Row:
-    own, tested = (results.verdict[side]["classes"][at] for side in ("expected", "test"))
+    own, tested = results.verdict.expected.classes[at], results.verdict.test.classes[at]
     wrong = np.where(np.arange(len(results.labels)) == at, 0, results.confusion[at])
     mistaken = (
         f"{results.labels[wrong.argmax()]} ({percent(wrong.max() / results.confusion[at].sum())})"
@@ -108,7 +109,8 @@ def _points(results: Results) -> Iterator[Point]:
 
 
 def _mistakes(results: Results, truth: np.ndarray, probabilities: np.ndarray) -> list[Row]:
-    predicted, rows = results.expected("predicted"), results.expected("row")
+    expected = results.verdict.expected.predictions
+    predicted, rows = expected.predicted, results.table.rows[expected.positions]
     wrong = np.flatnonzero(predicted != truth)
     surest = wrong[np.argsort(-probabilities[wrong, predicted[wrong]], kind="stable")]
     _, firsts = np.unique(rows[surest], return_index=True)  # with repeats a row is predicted several times

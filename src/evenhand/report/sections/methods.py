@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from evenhand.data.findings import counted
+from evenhand.findings import counted
 from evenhand.report.results import Results, Row
 from evenhand.report.wording import Point, percent, score
 from evenhand.scoring.metrics import confusion

@@ -9,7 +9,7 @@ COLUMNS_SHOWN = 15
 
 
 def summarise(results: Results) -> Row:
-    importance = results.verdict["importance"]
+    importance = results.verdict.importance
     return {
         "point": _importance(importance, results.metric_name),
         "importance": importance[:COLUMNS_SHOWN],
@@ -34,7 +34,7 @@ def _linear(results: Results) -> Row | None:
     cell = next((cell for cell in results.finished if "weights" in cell), None)
     if not cell:
         return None
-    columns, seen = results.first_fold["columns"], cell["weights"]["classes"]
+    columns, seen = results.first_fold.columns, cell["weights"]["classes"]
     classes = [at for at in results.by_size if at in seen]
     classes = classes[1:] if len(classes) == 2 else classes  # the other class's weights are the mirror image
     weights = np.array(cell["weights"]["values"])[[seen.index(at) for at in classes]]

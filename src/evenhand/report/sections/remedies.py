@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evenhand.data.findings import counted
+from evenhand.findings import counted
 from evenhand.report.results import Results, Row
 from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, joined, score
 from evenhand.scoring.metrics import direction
@@ -115,23 +115,23 @@ def _pair_by_pair(pairs: list[Row], results: Results) -> Point:
 
 def _counts(results: Results) -> Row:
     """The first fold's training rows of each class, for `none` and each remedy that changes or weighs them."""
-    samples = results.first_fold["samples"]
+    counts, weights = results.first_fold.counts, results.first_fold.class_weights
     looks = {
         remedy: [
-            f"{count:,.0f}" + (f" {TIMES} {weight:.3g}" if count and len(set(sample["class_weights"])) > 1 else "")
-            for count, weight in zip(sample["counts"], sample["class_weights"], strict=True)
+            f"{count:,.0f}" + (f" {TIMES} {weight:.3g}" if count and len(set(weights[remedy])) > 1 else "")
+            for count, weight in zip(counts[remedy], weights[remedy], strict=True)
         ]
-        for remedy, sample in samples.items()
+        for remedy in counts
     }
     shown = [NO_REMEDY, *(remedy for remedy in looks if looks[remedy] != looks[NO_REMEDY])]
-    largest = max(max(samples[remedy]["counts"]) for remedy in shown)
+    largest = max(max(counts[remedy]) for remedy in shown)
     rows = [
         {"label": results.labels[at]}
-        | {"after": [{"text": looks[name][at], "share": _pull(samples[name], at) / largest} for name in shown]}
+        | {
+            "after": [
+                {"text": looks[name][at], "share": counts[name][at] * weights[name][at] / largest} for name in shown
+            ]
+        }
         for at in results.by_size
     ]
     return {"remedies": shown, "rows": rows}
-
-
-def _pull(sample: Row, at: int) -> float:
-    return sample["counts"][at] * sample["class_weights"][at]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evenhand.data.findings import counted
+from evenhand.findings import counted
 from evenhand.report.results import Results, Row
 from evenhand.report.wording import Point, capital, cell_name, interval, joined, percent, quoted, score
 from evenhand.scoring.metrics import Tally
@@ -16,8 +16,7 @@ SIMPLEST_FIRST = (BASELINE, "softmax", "reduction", "tree", "neighbours", "kerne
 
 def summarise(results: Results) -> Row:
     members = [
-        {"name": cell_name(member["model"], member["remedy"]), "weight": member["weight"]}
-        for member in results.verdict["members"]
+        {"name": cell_name(cell.model, cell.remedy), "weight": weight} for cell, weight in results.verdict.members
     ]
     expected, metric = results.champion["expected"], results.metric
     label, constant = best_constant(results)
@@ -91,7 +90,7 @@ def _simplest(results: Results) -> Point:
 
 
 def _weakest(results: Results) -> Point:
-    weakest = results.verdict["weakest_class"]
+    weakest = results.verdict.weakest_class
     if weakest["f1"] == 1:
         return Point("No class is weak.", "The champion got every held-out row right.")
     claim = f"The weakest class is {quoted(weakest['label'])}, with an F1 of {score(weakest['f1'])}."
@@ -116,13 +115,13 @@ def _tested(results: Results) -> Point:
     test, metric = results.champion["test"], results.metric
     overlap = "does not overlap" if _test_disagrees(results) else "overlaps"
     return Point(
-        f"On {counted(results.split['test_rows'], 'test row')} the champion scored {score(test[metric])}.",
+        f"On {counted(len(results.split.test), 'test row')} the champion scored {score(test[metric])}.",
         f"They took no part in any choice. Their interval, {interval(test, metric)}, {overlap} the expected one.",
     )
 
 
 def _requirements(results: Results) -> Iterator[Point]:
-    for wish in results.verdict["requirements"]:
+    for wish in results.verdict.requirements:
         outcome = {True: "is met", False: "is not met", None: "could not be tested"}[wish["met"]]
         tested = (
             "The class has no test rows" if wish["met"] is None else f"It is {score(wish['test'])} on the test rows"
@@ -135,7 +134,7 @@ def _requirements(results: Results) -> Iterator[Point]:
 
 def _doubts(results: Results, label: str, constant: float) -> Iterator[Point]:
     expected, metric = results.champion["expected"], results.metric
-    if not results.verdict["beats_chance"]:
+    if not results.verdict.beats_chance:
         yield Point(
             "The champion does not beat chance.",
             f"With the labels shuffled, its {results.metric_name} averages {score(expected['chance'])} "
@@ -148,7 +147,7 @@ def _doubts(results: Results, label: str, constant: float) -> Iterator[Point]:
         yield Point(
             "The test rows disagree with the expected score.", "They may differ in kind from the training rows."
         )
-    if any(wish["met"] is False for wish in results.verdict["requirements"]):
+    if any(wish["met"] is False for wish in results.verdict.requirements):
         yield Point("A requirement is not met on the test rows.")
     yield from _thin_classes(results)
     if failed := [cell["name"] for cell in results.cells if cell["status"] == "failed"]:
@@ -156,7 +155,7 @@ def _doubts(results: Results, label: str, constant: float) -> Iterator[Point]:
 
 
 def _thin_classes(results: Results) -> Iterator[Point]:
-    held_out, tested = (results.verdict[side]["classes"] for side in ("expected", "test"))
+    held_out, tested = results.verdict.expected.classes, results.verdict.test.classes
     if few := [f"{quoted(row['label'])} ({row['support']})" for row in held_out if not row["measurable"]]:
         yield Point(f"Too few held-out rows to measure {joined(few)}.", "Take such a class's scores as rough.")
     if absent := [quoted(row["label"]) for row in tested if not row["support"]]:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from evenhand.files import write_csv, write_text
 from evenhand.report import vega
 from evenhand.report.charts import sweep as charts
 from evenhand.report.rendering import render, to_svg
 from evenhand.report.sweep.effects import conclusion, setting_effects
 from evenhand.report.sweep.jobs import read_sweep
 from evenhand.report.sweep.rankings import rankings
-from evenhand.runtime.files import write_csv, write_text
 from evenhand.settings import SweepJob
 
 

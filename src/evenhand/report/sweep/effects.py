@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from statistics import mean, stdev
 
-from evenhand.data.findings import counted
+from evenhand.findings import counted
 from evenhand.report.results import Row
 from evenhand.report.sweep.jobs import SEED, Job, Sweep
 from evenhand.report.wording import Point, interval, score

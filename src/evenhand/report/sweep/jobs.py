@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from evenhand.report.results import Row, read_board
+from evenhand.files import read_csv, read_json
+from evenhand.report.results import Row, board_rows
 from evenhand.report.wording import METRIC_NAMES
-from evenhand.runtime.files import read_json
 from evenhand.scoring.metrics import direction
 from evenhand.settings import SweepJob
 
@@ -87,7 +87,8 @@ def read_sweep(jobs: list[SweepJob]) -> Sweep:
 
 def _read_job(job: SweepJob, table: str) -> Job:
     champion = read_json(job.folder / "reports" / "metrics.json")["champion"]
-    cells = [cell for cell in read_board(job.folder / "reports") if cell["finished"]]
+    board = read_csv(job.folder / "reports" / "leaderboard.csv", text=["model", "remedy", "note", "family"])
+    cells = [cell for cell in board_rows(board) if cell["finished"]]
     return Job(job.folder.name, job.varied, table, champion["name"], champion["expected"], cells)
 
 

@@ -1,0 +1,1 @@
+"""The model that users take away: choosing, testing, refitting, saving and using it."""

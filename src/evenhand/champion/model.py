@@ -1,0 +1,42 @@
+"""The model that users take away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evenhand.deciding.blend import Blend
+from evenhand.deciding.rules import Rule
+from evenhand.learning.fitting import Fitted
+from evenhand.learning.voting import Vote
+from evenhand.table.encoding import Encoder
+
+
+@dataclass
+class Member:
+    fits: list[Fitted]
+    vote: Vote | None
+
+    def scores(self, matrix: np.ndarray) -> np.ndarray:
+        scores = [fitted.scores(matrix) for fitted in self.fits]
+        return self.vote.combine(scores) if self.vote else scores[0]
+
+
+@dataclass
+class Champion:
+    name: str
+    classes: list[str]
+    encoder: Encoder
+    members: list[Member]
+    blend: Blend
+    rule: Rule
+
+    def probabilities(self, features: pd.DataFrame) -> np.ndarray:
+        """A row for each row of typed features, a column for each class."""
+        if not len(features):
+            return np.zeros((0, len(self.classes)))
+        matrix = self.encoder.transform(features)
+        return self.blend.probabilities([member.scores(matrix) for member in self.members]).T
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.rule.decide(probabilities.T)

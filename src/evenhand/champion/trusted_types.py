@@ -1,0 +1,38 @@
+"""All that a saved champion may be made of, beyond what skops trusts: plain data and scikit-learn's estimators."""
+
+TRUSTED_TYPES = frozenset(
+    {
+        "collections.OrderedDict",
+        "collections.defaultdict",
+        "evenhand.table.encoding.Codes",
+        "evenhand.table.encoding.Encoder",
+        "evenhand.table.encoding.Layout",
+        "evenhand.table.encoding.Scale",
+        "evenhand.deciding.calibration.Calibration",
+        "evenhand.champion.model.Champion",
+        "evenhand.champion.model.Member",
+        "evenhand.deciding.blend.Blend",
+        "evenhand.learning.fitting.Fitted",
+        "evenhand.learning.learners.kernel_svm.KernelSVM",
+        "evenhand.learning.learners.sampled_tree.SampledTree",
+        "evenhand.deciding.rules.Rule",
+        "evenhand.learning.voting.Vote",
+        "imblearn.ensemble._easy_ensemble.EasyEnsembleClassifier",
+        "imblearn.ensemble._forest.BalancedRandomForestClassifier",
+        "imblearn.ensemble._weight_boosting.RUSBoostClassifier",
+        "imblearn.pipeline.Pipeline",
+        "imblearn.under_sampling._prototype_selection._random_under_sampler.RandomUnderSampler",
+        "lightgbm.basic.Booster",
+        "lightgbm.sklearn.LGBMClassifier",
+        "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+        "sklearn.metrics._dist_metrics.EuclideanDistance64",
+        "sklearn.metrics._dist_metrics.ManhattanDistance64",
+        "sklearn.neighbors._ball_tree.BallTree",
+        "sklearn.neighbors._kd_tree.KDTree",
+        "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+        "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
+        "sklearn.tree._tree.Tree",
+        "xgboost.core.Booster",
+        "xgboost.sklearn.XGBClassifier",
+    }
+)

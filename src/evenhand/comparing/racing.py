@@ -1,0 +1,39 @@
+"""Heats on the first fold, after which clear losers stop."""
+
+import numpy as np
+
+from evenhand.comparing.fits import Fits
+from evenhand.comparing.grid import Pair
+from evenhand.settings import BASELINE, RaceSettings
+
+FINALISTS = 4  # a race never leaves fewer, so that there is something to blend
+CLEAR_LOSS = 2.5  # standard errors behind the leader
+
+
+def race(fits: Fits, pairs: list[Pair], settings: RaceSettings, rows: int) -> list[Pair]:
+    """The pairs that reach the final. Heats run on the first fold, whose training rows number `rows`."""
+    exempt = [pair for pair in pairs if fits.specs[pair[0]].family == BASELINE]
+    runners = [pair for pair in pairs if pair not in exempt]
+    for rung in sorted(settings.rungs):
+        if len(runners) <= FINALISTS:
+            break
+        whole = rung >= rows
+        fits.fit(runners, 1, f"Heat on {min(rung, rows):,} rows", None if whole else rung)
+        losses = {pair: fits.losses(pair) for pair in runners if not fits.error(pair)}
+        ranked = sorted(losses, key=lambda pair: losses[pair].mean())
+        runners = _seeded(ranked) + [pair for pair in ranked if not _clearly_worse(losses[pair], losses[ranked[0]])]
+        runners = list(dict.fromkeys(runners))
+        if whole:
+            break
+    return exempt + runners
+
+
+def _seeded(ranked: list[Pair]) -> list[Pair]:
+    """The best few, each of a different model: a blend gains more from variety than from a near twin."""
+    best_of_model = {pair[0]: pair for pair in reversed(ranked)}
+    return [pair for pair in ranked if best_of_model[pair[0]] == pair][:FINALISTS]
+
+
+def _clearly_worse(losses: np.ndarray, leader: np.ndarray) -> bool:
+    gaps = losses - leader
+    return bool(gaps.mean() > CLEAR_LOSS * gaps.std() / np.sqrt(len(gaps)))

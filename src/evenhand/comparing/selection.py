@@ -1,0 +1,105 @@
+"""Choose the champion's recipe from stored scores: its cells, their blend, the calibration and the rule."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenhand.comparing.grid import Cell
+from evenhand.comparing.heldout import Basis
+from evenhand.deciding.blend import Blend
+from evenhand.deciding.calibration import Calibration, calibrate, evidence
+from evenhand.deciding.rules import Rule, tune_rule
+from evenhand.scoring.objective import Objective
+from evenhand.settings import BASELINE
+
+SHORTLIST = 14
+CELLS_PER_MODEL = 2
+BLEND_STEPS = 20
+MOST_MEMBERS = 6
+BLENDING_ROWS = 6000
+EVENNESS = 5  # giving one cell all the weight costs as much as this many errors on the rarest class
+
+
+@dataclass(frozen=True)
+class Candidate:
+    cell: Cell
+    scores: np.ndarray  # out of fold
+    predicted: np.ndarray  # as on the leaderboard
+
+
+@dataclass(frozen=True)
+class Recipe:
+    cells: list[Cell]
+    blend: Blend
+    rule: Rule
+
+    @property
+    def name(self) -> str:
+        names = ", ".join(cell.name for cell in self.cells)
+        return names if len(self.cells) == 1 else f"blend of {names}"
+
+    def probabilities(self, candidates: list[Candidate], rows: np.ndarray) -> np.ndarray:
+        scores = {candidate.cell.name: candidate.scores for candidate in candidates}
+        return self.blend.probabilities([scores[cell.name][rows] for cell in self.cells])
+
+
+def choose(candidates: list[Candidate], basis: Basis, objective: Objective, blending: bool) -> Recipe:
+    """Sees only the `basis` rows, so repeating it on other folds shows what the whole choice is worth."""
+    entrants = [candidate for candidate in candidates if _may_enter(candidate.cell, blending)] or candidates
+    shortlist = _shortlist(entrants, basis, objective)[: SHORTLIST if blending else 1]
+    votes = _greedy_votes(shortlist, basis.thinned(BLENDING_ROWS)) if len(shortlist) > 1 else np.ones(1)
+    chosen = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
+    members = [shortlist[at] for at in chosen]
+    calibrations, probabilities = zip(*(_calibrated(member, basis) for member in members), strict=True)
+    blend = Blend([member.cell.kind for member in members], list(calibrations), (votes[chosen] / votes.sum()).tolist())
+    rule = tune_rule(np.tensordot(blend.weights, probabilities, 1), basis.truth, basis.weights, objective)
+    return Recipe([member.cell for member in members], blend, rule)
+
+
+def _may_enter(cell: Cell, blending: bool) -> bool:
+    is_vote = cell.members != [cell.model]  # already a blend, of cells that can enter for themselves
+    return cell.family != BASELINE and not (blending and is_vote)
+
+
+def _calibrated(candidate: Candidate, basis: Basis) -> tuple[Calibration, np.ndarray]:
+    logits = evidence(candidate.scores[basis.rows], candidate.cell.kind)
+    calibration = calibrate(logits, basis.truth, basis.weights)
+    return calibration, calibration.apply(logits)
+
+
+def _shortlist(candidates: list[Candidate], basis: Basis, objective: Objective) -> list[Candidate]:
+    """Best first, each fit once, and only a few cells of any model or its trials: a blend needs variety."""
+
+    def merit(candidate: Candidate) -> float:
+        return float(objective.merit(objective.tally(basis.truth, candidate.predicted[basis.rows], basis.weights)))
+
+    shortlist, fits, of_model = [], set(), Counter[str]()
+    for candidate in sorted(candidates, key=merit, reverse=True):
+        cell, model = candidate.cell, candidate.cell.tuned_from or candidate.cell.model
+        if cell.pair not in fits and of_model[model] < CELLS_PER_MODEL:
+            shortlist.append(candidate)
+            fits.add(cell.pair)
+            of_model[model] += 1
+    return shortlist
+
+
+def _greedy_votes(shortlist: list[Candidate], basis: Basis) -> np.ndarray:
+    """Add, with replacement, the cell that most lowers the Brier score (Caruana et al. 2004), rare classes weighed up.
+
+    A smooth loss tells cells apart on far fewer rows than a count of mistakes does. A ridge penalty keeps a few
+    lucky rows from deciding the weights.
+    """
+    probabilities = [_calibrated(candidate, basis)[1] for candidate in shortlist]
+    classes = len(probabilities[0])
+    sizes = np.maximum(np.bincount(basis.truth, basis.weights, classes), 3)
+    emphasis = (sizes.min() / sizes) ** 0.25
+    scale, truth = np.sqrt(np.outer(emphasis, basis.weights)), np.eye(classes)[:, basis.truth]
+    errors = np.array([((own - truth) * scale).ravel() for own in probabilities])
+    overlap, votes = errors @ errors.T + EVENNESS * np.eye(len(errors)), np.zeros(len(errors))
+    for _ in range(BLEND_STEPS):
+        added_loss = 2 * overlap @ votes + np.diag(overlap)
+        if np.count_nonzero(votes) == MOST_MEMBERS:
+            added_loss[votes == 0] = np.inf
+        votes[added_loss.argmin()] += 1
+    return votes

@@ -1,0 +1,1 @@
+"""From a learner's scores to probabilities, and from those to a class."""

@@ -1,0 +1,26 @@
+"""`evenhand run`: the whole comparison in one process."""
+
+from pathlib import Path
+
+from evenhand.comparison import Comparison, run_comparison
+from evenhand.project.configuration.request import Request
+from evenhand.project.location import Project
+from evenhand.project.output_folder import OutputFolder
+from evenhand.project.paths import Paths
+from evenhand.project.process import import_from
+from evenhand.project.publishing import track_and_conclude, write_outputs
+
+
+def run(request: Request, project: Project) -> Comparison:
+    execution = request.execution
+    for line in request.notes:
+        print(f"Note: {line}")
+    import_from(project.root, Path.cwd())
+    out = OutputFolder.at(execution.out, project)
+    out.check_free()
+    with out.scratch() as root:  # made first, so that a folder that cannot be written stops the run before any work
+        comparison, predictor = run_comparison(request.settings, execution)
+        write_outputs(comparison, predictor, Paths(root), execution)
+        out.publish(root)
+        track_and_conclude(comparison, Paths(root), execution)
+    return comparison

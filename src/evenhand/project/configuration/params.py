@@ -1,0 +1,53 @@
+"""Reads `params.yaml`. OmegaConf would read it as YAML 1.1, where the label `no` is False and `010` is 8."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from evenhand.errors import UserError
+from evenhand.project.configuration.overrides import LEARNER_GROUPS, LIST_KEYS
+
+
+def read_params(path: Path, under: str = "") -> dict[str, Any]:
+    """Each setting under its dotted key. A null one is left out, unless it is a learner's parameter."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        typed, written = YAML(typ="safe").load(text) or {}, YAML(typ="base").load(text) or {}
+    except (YAMLError, UnicodeDecodeError) as error:
+        cause = str(error).replace('in "<unicode string>", ', "at ").split("To suppress")[0].strip()
+        raise UserError(f"Cannot read {path.name}, which must be YAML in UTF-8: {cause}") from None
+    if not isinstance(typed, dict):
+        raise UserError(f"{path.name} must hold `key: value` lines.")
+    settings = {
+        key: value if _of_learner(f"{under}{key}") else _as_written(value, written.get(key, value))
+        for key, value in typed.items()
+    }
+    return {key: value for key, value in dotted(settings, under) if value is not None or _is_parameter(key)}
+
+
+def dotted(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Flattens sections to keys such as `split.folds`. A learner's parameter stays whole, even if it is a mapping."""
+    for name, value in settings.items():
+        key = f"{prefix}{name}"
+        if isinstance(value, dict) and not _is_parameter(key) and key not in LIST_KEYS:
+            yield from dotted(value, f"{key}.")
+        else:
+            yield key, value
+
+
+def _of_learner(key: str) -> bool:
+    return key.split(".")[0] in LEARNER_GROUPS
+
+
+def _is_parameter(key: str) -> bool:
+    return _of_learner(key) and key.count(".") >= 2
+
+
+def _as_written(typed: Any, written: Any) -> Any:
+    if isinstance(typed, dict) and isinstance(written, dict):
+        return {key: _as_written(value, written.get(key, value)) for key, value in typed.items()}
+    if isinstance(typed, list):
+        return [_as_written(*pair) for pair in zip(typed, written, strict=True)]
+    return None if typed is None else written

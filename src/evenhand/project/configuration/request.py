@@ -1,0 +1,101 @@
+"""What a user asked for: the command line over `params.yaml` over `conf/`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evenhand.errors import UserError
+from evenhand.project.configuration.composition import GROUPS, compose_settings
+from evenhand.project.configuration.masking import masked_settings, unused_settings
+from evenhand.project.configuration.overrides import LEARNER_GROUPS, read_value, split_argument
+from evenhand.project.configuration.params import dotted, read_params
+from evenhand.project.configuration.validation import check_key, check_names, known_keys, validate
+from evenhand.project.location import Project
+from evenhand.settings import Execution, Settings
+
+Choices = dict[str, list[Any]]  # the values of each dotted key: one in a single run, any number in a sweep
+
+_PATH_KEYS = ("data.path", "data.test_path", "out")
+
+
+@dataclass(frozen=True)
+class Request:
+    settings: Settings
+    execution: Execution
+    notes: list[str]  # on settings that have no effect
+
+
+def read_arguments(arguments: list[str]) -> dict[str, Any]:
+    return dict(dotted({key: read_value(key, text) for key, text in map(split_argument, arguments)}))
+
+
+def resolve(project: Project, given: dict[str, Any], command: str) -> Request:
+    for key, value in given.items():
+        if isinstance(value, str) and "," in value and key.split(".")[0] not in ("data", "out", *LEARNER_GROUPS):
+            raise UserError(f"{key} takes one value. To try each of {value}, use `evenhand run -m`.")
+    choices = layer(project, {key: [value] for key, value in given.items()})
+    composed = compose_settings(project, {key: values[0] for key, values in choices.items()})
+    return request_from(composed, project, list(given), command)
+
+
+def layer(project: Project, given: Choices) -> Choices:
+    """The overrides for Hydra: the command line over `params.yaml`, every key known to exist."""
+    params = {key: [value] for key, value in _params(project).items()}
+    for source, choices in (("in params.yaml", params), ("on the command line", given)):
+        for key, values in choices.items():
+            check_setting(project, key, values, source)
+    params, given = _anchored(params, project.root), _anchored(given, Path.cwd())
+    if "data.path" in given and _files(given["data.path"]) != _files(params.get("data.path", [])):
+        # The project's column names and sheet describe another table.
+        params |= {key: [default] for key, default in known_keys().items() if key.startswith("data.")}
+    layered = {key: values for key, values in params.items() if key not in given} | given
+    return {key: values for key, values in layered.items() if values != [None] or takes_null(key)}
+
+
+def request_from(composed: dict[str, Any], project: Project, given: list[str], command: str) -> Request:
+    params = _params(project)
+    settings, how = validate(composed, names_remedies="remedies" in (*params, *given))
+    execution = Execution.model_validate(
+        how | {"out": how["out"] or project.root, "home": project.root, "command": command}
+    )
+    notes = unused_settings(settings, [*params, *given]) + masked_settings(project, settings, params, given)
+    if not project.exists and project.params.is_file():
+        notes.append("params.yaml is not read, because this folder is not an Evenhand project; see `evenhand init`.")
+    return Request(settings, execution, notes)
+
+
+def _params(project: Project) -> dict[str, Any]:
+    return read_params(project.params) if project.exists and project.params.is_file() else {}
+
+
+def check_setting(project: Project, key: str, values: list[Any], source: str) -> None:
+    if key.startswith(("hydra.", "hydra/")):
+        raise UserError(f"{key} ({source}) has an effect only in a sweep. Give it to `evenhand run -m`.")
+    check_key(key, source)
+    group, _, rest = key.partition(".")
+    if group in LEARNER_GROUPS:
+        check_names(group, [rest.partition(".")[0]], project.options(group))
+    elif key in GROUPS and values != [None]:
+        check_names(group, values, project.options(group))
+
+
+def takes_null(key: str) -> bool:
+    """For any other key, null means "whatever `conf/` says"."""
+    return key.split(".")[0] in (*LEARNER_GROUPS, "data") or key in ("race.max_rows", "engine.address")
+
+
+def _anchored(choices: Choices, start: Path) -> Choices:
+    """A path in `params.yaml` starts at the project's root, wherever the command is run."""
+
+    def anchor(path: Any) -> Any:
+        if not isinstance(path, str):
+            return path
+        expanded = os.path.expanduser(path)  # noqa: PTH111 - unlike Path, this keeps the path as it was written
+        return expanded if start == Path.cwd() else str(start / expanded)
+
+    return {key: list(map(anchor, values)) if key in _PATH_KEYS else values for key, values in choices.items()}
+
+
+def _files(paths: list[Any]) -> list[Path]:
+    return [Path(str(path)).resolve() for path in paths]

@@ -1,0 +1,31 @@
+"""Sets up this process, and through the environment the workers that it starts."""
+
+import atexit
+import gc
+import io
+import os
+import sys
+from pathlib import Path
+
+from evenhand.execution.threads import ONE_THREAD
+
+
+def use_one_thread() -> None:
+    """Call this before NumPy is imported."""
+    os.environ.update(ONE_THREAD)
+
+
+def print_any_text() -> None:
+    """A label must not end a run because a pipe's code page lacks it, and lines must reach a log in order."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+
+
+def exit_quickly() -> None:
+    """Spares the last garbage collection, a third of a second once scikit-learn is loaded. Exit handlers still run."""
+    atexit.register(gc.freeze)
+
+
+def import_from(*folders: Path) -> None:
+    """Makes a user's own modules importable. They come last, so that a stray `random.py` hides nothing."""
+    sys.path.extend(str(folder) for folder in dict.fromkeys(folders) if str(folder) not in sys.path)

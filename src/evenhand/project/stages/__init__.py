@@ -1,0 +1,1 @@
+"""DVC's stages. Each is a module with `run(settings, paths, execution)`: it loads, calls and saves."""

@@ -1,0 +1,10 @@
+"""Each fold's encoding and each remedy's sample, once for all models."""
+
+from evenhand.comparing.resampling import resample_folds
+from evenhand.project.paths import Paths
+from evenhand.project.stages.handover import load, save
+from evenhand.settings import Execution, ResampleStage
+
+
+def run(settings: ResampleStage, paths: Paths, execution: Execution) -> None:
+    save(paths, "resampled", resample_folds(load(paths, "prepared").table, load(paths, "split"), settings))

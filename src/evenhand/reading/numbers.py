@@ -1,0 +1,131 @@
+"""Numbers as people write them: `1,234.5`, `1.234,5`, `(12)`, `$5`, `12 kg`, `1:30:00`.
+
+Nearly every cell shows by itself which mark is its decimal mark. Only the likes of `1,234` need to be told.
+"""
+
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenhand.reading.cells import holds, is_numeric, matches, only, spread, values_of
+
+PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
+EITHER_MARK = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+WRITTEN_WITH = {
+    ".": r"^[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][-+]?\d+)?$",
+    ",": r"^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$",
+}
+OTHER_MARK = {".": ",", ",": "."}
+CLOCK = r"^(?P<hours>\d{1,3}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?$"
+UNIT = r"^(?:(?P<before>[A-Z]{3} |[A-Z]{1,2}\$) ?)?[-+]?\d[\d.,' ]*?(?P<after> ?[\pL°][\pL°/.]{0,9}[23]?)?$"
+ORNAMENTS = (
+    (r"\s*[\p{Sc}%]\s*", ""),
+    ("[\N{MINUS SIGN}\N{EN DASH}]", "-"),
+    (r"^\((.+)\)$|^(.*\d)-$", r"-\1\2"),
+    ("(\\d)[ '\N{RIGHT SINGLE QUOTATION MARK}](\\d{3})\\b", r"\1\2"),
+    ("(\\d)[ '\N{RIGHT SINGLE QUOTATION MARK}](\\d{3})\\b", r"\1\2"),  # again, as the matches overlap
+)
+
+
+def plain_numbers(cells: pa.Array) -> np.ndarray | None:
+    """The values of a column that needs no cleaning, or else None."""
+    if not (is_numeric(cells) or pa.types.is_string(cells.type)):
+        return None
+    if pa.types.is_float32(cells.type):
+        cells = cells.cast(pa.string())  # 0.1 stays 0.1, so it equals the same number read from text
+    try:
+        cells[:20].cast(pa.float64(), safe=False)  # a cast that fails still visits every cell
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def parse_numbers(cells: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarray:
+    """Finite floats, with NaN for every cell that holds none."""
+    if pa.types.is_boolean(cells.type):
+        cells = cells.cast(pa.int8())
+    values = plain_numbers(cells) if decimal == "." or is_numeric(cells) else None
+    if values is None:
+        values = read_written(values_of(cells), decimal, unit)
+    return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding zero turns -0.0 into 0.0
+
+
+def percentages(cells: pa.Array) -> np.ndarray:
+    """Which cells have a per cent sign."""
+    return matches(cells, "%") if pa.types.is_string(cells.type) and holds(cells, "%") else np.zeros(len(cells), bool)
+
+
+def counts_in_fractions(cells: pa.Array, decimal: str) -> bool:
+    """Whether 12% is 0.12 in this column, as in a spreadsheet, or 12 like the bare numbers beside it."""
+    sample = spread(cells)
+    bare = np.abs(parse_numbers(sample, decimal)[~percentages(sample)])
+    return bool((bare > 1.5).sum() <= 0.05 * np.isfinite(bare).sum())
+
+
+def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarray:
+    if decimal == "." or not holds(text, "."):
+        values = plain_numbers(text if decimal == "." else pc.replace_substring(text, ",", "."))
+        if values is not None:
+            return values
+    bare = _undress(text, unit)
+    values = _read_with(bare, decimal)
+    for read_otherwise in (lambda rest: _read_with(rest, OTHER_MARK[decimal]), _read_clock):
+        unread = np.isnan(values)
+        values[unread] = read_otherwise(bare.filter(unread))
+    return values
+
+
+def decimal_votes(cells: pa.Array, unit: str = "") -> Counter[str]:
+    """How many cells can only have each decimal mark. `.?` and `,?` count those that read both ways."""
+    votes: Counter[str] = Counter()
+    if not pa.types.is_string(cells.type) or not holds(cells, ".,"):
+        return votes
+    # The first cells nearly always settle it, which saves looking at a million.
+    for part in (cells[:200], cells):
+        bare = _undress(values_of(part), unit)
+        point, comma = (matches(bare, WRITTEN_WITH[mark]) for mark in ".,")
+        both, has_comma = matches(bare, EITHER_MARK), matches(bare, ",")
+        counts = {".": point & ~comma, ",": comma & ~point, ".?": both & ~has_comma, ",?": both & has_comma}
+        votes = +Counter({key: int(cast.sum()) for key, cast in counts.items()})
+        if votes["."] + votes[","] >= 20 or len(cells) <= 200:
+            break
+    return votes
+
+
+def usual_unit(text: pa.Array) -> str:
+    """The unit or currency code that stands beside most of the numbers, if there is one."""
+    sample = spread(text, 200)
+    parts = pc.extract_regex(sample, UNIT).drop_null().to_pylist()
+    units = Counter((part["before"] or part["after"]).strip() for part in parts)
+    if units.pop("", 0) > len(sample) / 2:
+        return ""
+    # With two units, such as `kg` and `g` or `1st` and `2nd`, the numbers are not on one scale.
+    return next((unit for unit, count in units.items() if count >= 0.95 * units.total()), "")
+
+
+def _undress(text: pa.Array, unit: str) -> pa.Array:
+    if unit:
+        text = pc.replace_substring_regex(text, rf"^\Q{unit}\E\s*|\s*\Q{unit}\E$", "")
+    dressed = matches(text, r"[^\d.,eE+-]|-$")
+    if not dressed.any():
+        return text
+    bare = text.filter(dressed)
+    for pattern, replacement in ORNAMENTS:
+        bare = pc.replace_substring_regex(bare, pattern, replacement)
+    return pc.replace_with_mask(text, pa.array(dressed), bare)
+
+
+def _read_with(text: pa.Array, decimal: str) -> np.ndarray:
+    fits = matches(text, f"{WRITTEN_WITH[decimal]}|^[-+]?(?i:inf)")
+    text = pc.replace_substring(pc.replace_substring(only(text, fits), OTHER_MARK[decimal], ""), ",", ".")
+    return np.array(only(text, matches(text, PLAIN)).cast(pa.float64()))
+
+
+def _read_clock(text: pa.Array) -> np.ndarray:
+    """Times of day and durations, in seconds."""
+    hours, minutes, seconds = (
+        np.array(pc.utf8_lpad(part, 1, "0").cast(pa.float64())) for part in pc.extract_regex(text, CLOCK).flatten()
+    )
+    return 3600 * hours + 60 * minutes + seconds

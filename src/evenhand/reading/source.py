@@ -1,0 +1,55 @@
+"""What every reader is told, and what it gives back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from evenhand.findings import Finding
+
+BATCH_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    path: Path
+    expected: Sequence[str] = ()  # names that show which row is the header
+    whole: bool = False  # the table will be held in memory, so the limits apply
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    usual_sheet: str | None = None  # those of the training file, for a file that does not settle them itself
+    usual_encoding: str | None = None
+    usual_separator: str | None = None
+    frame: pd.DataFrame | None = None  # a table in memory, which `path` then only names
+
+
+@dataclass(frozen=True)
+class Source:
+    names: list[str]
+    batches: Callable[[], Iterator[pa.Table]]  # each call starts from the first row
+    findings: list[Finding] = field(default_factory=list)  # complete once the batches have been read
+    named: bool = True
+    categorical: frozenset[str] = frozenset()  # as the file itself declares
+    strings: frozenset[str] = frozenset()  # declared to be strings, however much they look like numbers
+    target: str | None = None
+    decimal: str | None = None  # that of the format's own numbers, as against those typed as text
+    separator: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    ends_mid_line: bool = False
+
+
+def table_of(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pa.Table:
+    """Rows of text as a table. Short rows are padded."""
+    columns = [pa.array(column, pa.string()) for column in zip_longest(*rows)][: len(names)]
+    columns += [pa.nulls(len(rows), pa.string())] * (len(names) - len(columns))
+    return pa.table(columns, names=list(names))
+
+
+def batch_rows(width: int) -> int:
+    return max(100, min(50_000, BATCH_CELLS // max(width, 1)))

@@ -1,0 +1,23 @@
+"""A comparison as a notebook shows it. It holds no script, so it survives saving and viewers that run none."""
+
+from base64 import b64encode
+
+from evenhand.comparison import Comparison
+from evenhand.report.charts.comparison import macro_weighted
+from evenhand.report.rendering import render, to_svg
+from evenhand.report.results import Results
+from evenhand.report.sections import averages, verdict
+
+CELLS_SHOWN = 10
+
+
+def notebook_view(comparison: Comparison) -> str:
+    results = Results.of(comparison)
+    chart = to_svg(macro_weighted(averages.summarise(results)["measures"]["f1"]["cells"]))
+    return render(
+        "notebook.html",
+        results=results,
+        verdict=verdict.summarise(results),
+        cells=results.finished[:CELLS_SHOWN],
+        chart=b64encode(chart.encode("utf-8")).decode("ascii"),
+    )

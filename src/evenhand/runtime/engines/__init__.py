@@ -1,1 +1,0 @@
-"""Running tasks side by side."""

@@ -1,1 +1,0 @@
-"""The champion on disk, and predicting with it."""

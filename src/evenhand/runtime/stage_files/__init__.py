@@ -1,1 +1,0 @@
-"""What each stage leaves on disk for later ones."""

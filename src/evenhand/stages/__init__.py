@@ -1,1 +1,0 @@
-"""The stages. Each is a module with `run(settings, paths, execution)`: it loads, calls and saves."""

@@ -1,0 +1,1 @@
+"""Cells become a typed table: its columns' kinds, findings about it, its splits and its encoding."""

@@ -1,0 +1,79 @@
+"""Which rows must stay on one side of every split: those of one `data.group`, and those with identical features."""
+
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from evenhand.findings import Finding, counted
+
+LARGEST_SHARE = 0.05  # of the table: a quarter of a fold, at five folds
+SMALL_PATTERN = 10
+
+
+def column_hash(name: str, values: np.ndarray | pd.Series) -> np.ndarray:
+    codes = pd.factorize(values)[0] if isinstance(values, pd.Series) else values.view(np.int64)
+    return pd.util.hash_array(pd.util.hash_array(codes) + np.uint64(zlib.crc32(name.encode("utf-8"))))
+
+
+def row_hashes(columns: Mapping[str, np.ndarray | pd.Series]) -> np.ndarray:
+    """The sum of the columns' hashes, so that a column can be taken out again."""
+    return np.asarray(sum(column_hash(name, values) for name, values in columns.items()))
+
+
+def find_groups(
+    patterns: np.ndarray, labels: np.ndarray, named: np.ndarray | None, duplicates: str
+) -> tuple[np.ndarray, list[Finding]]:
+    """`patterns` numbers the distinct rows from 0, and `named` the values of `data.group`, with -1 for a blank."""
+    sizes = np.bincount(patterns)
+    repeats = len(patterns) - len(sizes)
+    own = _own_groups(np.full(len(labels), -1) if named is None else named)
+    if not repeats:
+        return own, []
+    verb = "repeats" if repeats == 1 else "repeat"
+    seen = f"{counted(repeats, 'row')} {verb} the features of another row."
+    if duplicates == "ignore":
+        message = f"{seen} With data.duplicates=ignore, a model may be scored on a copy of a row that it learned."
+        return own, [Finding("duplicates", None, message, doubt=repeats > len(labels) / 20)]
+    message = f"{seen} Identical rows stay on one side of every split."
+    oversize = _oversize(patterns, labels, sizes) if duplicates == "auto" else np.zeros(len(sizes), bool)
+    if oversize.any():
+        share = sizes[oversize].sum() / len(labels)
+        common = f"{counted(oversize.sum(), 'pattern')} too common for that ({share:.0%} of the rows)"
+        message = f"{message[:-1]}, except for {common}."
+    groups = _own_groups(np.where(oversize[patterns], -1, patterns))
+    if named is not None:
+        groups = _joined(own, groups)
+        largest = max(2 * np.bincount(own).max(), 2 * LARGEST_SHARE * len(labels))
+        if duplicates == "auto" and np.bincount(groups).max() > largest:
+            groups, message = own, f"{seen} They link too many groups to stay together, so only data.group holds."
+    return groups, [Finding("duplicates", None, message)]
+
+
+def _own_groups(codes: np.ndarray) -> np.ndarray:
+    """Each row marked -1 becomes a group by itself."""
+    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
+
+
+def _oversize(patterns: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Patterns that no fold could hold while keeping the class shares, unless they are the work of oversampling."""
+    counts = np.bincount(labels)
+    pairs, rows = np.unique(patterns * len(counts) + labels, return_counts=True)
+    pattern, label = np.divmod(pairs, len(counts))
+    pure = rows == sizes[pattern]
+    crowded = (sizes[pattern] > LARGEST_SHARE * len(labels)) | (~pure & (rows > 0.2 * counts[label]))
+    # Oversampling leaves one class made of copies beside another whose rows differ.
+    single = np.bincount(label, sizes[pattern] == 1, len(counts)) / np.maximum(counts, 1)
+    copied = pure & (single[label] < 0.1) & (single[counts > SMALL_PATTERN].max(initial=0) > 0.5)
+    oversize = np.zeros(len(sizes), bool)
+    oversize[pattern[crowded & ~copied & (rows > SMALL_PATTERN)]] = True
+    return oversize
+
+
+def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
+
+    rows = len(first)
+    links = coo_array((np.ones(rows, bool), (first, rows + second)), shape=(2 * rows, 2 * rows))
+    return pd.factorize(csgraph.connected_components(links, directed=False)[1][first])[0]

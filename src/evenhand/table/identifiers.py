@@ -1,0 +1,95 @@
+"""Columns that name or count the rows. A model can only memorise them, and in a sorted file they betray the label."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from evenhand.findings import Finding
+from evenhand.table.grouping import column_hash, row_hashes
+from evenhand.table.kinds import Column
+
+FEWEST_ROWS = 10
+NEARLY_ALL = 0.95
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|code)\.?$|^id[\W_]|^(index|idx|row|#)$|^unnamed: 0|^__index_level)"
+    r"|(?i:^(row|user|customer|client|patient|order|record|sample|account)_?(id|num))"
+    r"|[a-z](ID|Id|No|Number|Key)$|^[A-Z]{3,}_ID"
+)
+
+
+def find_identifiers(columns: Mapping[str, Column], labels: np.ndarray) -> dict[str, str]:
+    """Each identifier, with what it is."""
+    suspects = [name for name, column in columns.items() if column.kind == "category" or _is_whole(column)]
+    hashes, found = None, {}
+    for name in suspects:
+        column = columns[name]
+        values = pd.Series(column.values, copy=False)
+        distinct = values.nunique()
+        if distinct < max(FEWEST_ROWS, values.count() / 20):
+            continue
+        what = _describe(name, column.kind, values, labels)
+        if what is None and distinct < NEARLY_ALL * values.count():
+            # In a file that was oversampled, an identifier is repeated along with its row.
+            if hashes is None:
+                hashes = row_hashes({name: column.values for name, column in columns.items()})
+                originals = ~pd.Series(hashes).duplicated().to_numpy()
+            if distinct >= NEARLY_ALL * originals.sum():
+                others = len(pd.unique(hashes - column_hash(name, column.values)))
+                what = (
+                    _describe(name, column.kind, values[originals], labels[originals])
+                    if others > 0.9 * distinct
+                    else None
+                )
+        if what:
+            found[name] = what
+    return found
+
+
+def _is_whole(column: Column) -> bool:
+    return column.kind == "number" and not any((part % 1 > 0).any() for part in (column.values[:100], column.values))
+
+
+def _describe(name: str, kind: str, values: pd.Series, labels: np.ndarray) -> str | None:
+    filled = values.dropna()
+    distinct = filled.nunique()
+    unique = distinct >= NEARLY_ALL * len(filled) and len(filled) >= len(values) / 2
+    if kind == "category":
+        return "a code that differs in nearly every row" if unique else None
+    numbers = filled.to_numpy()
+    steps = np.diff(numbers)
+    if unique and ID_NAME.search(name):
+        return "a number that identifies the row"
+    if unique and _counts_rows(numbers, steps, distinct):
+        return "a row counter"
+    restarts = np.diff(labels[values.notna()]) != 0
+    if restarts.mean() < 0.2 and (steps[~restarts] == 1).all():
+        return "a counter of the rows in each class"
+    return None
+
+
+def _counts_rows(numbers: np.ndarray, steps: np.ndarray, distinct: int) -> bool:
+    """Measurements this close together would often coincide, so numbers that never do were handed out."""
+    if np.ptp(numbers) < 1.25 * distinct or np.mean(steps == np.median(steps)) >= 0.9:
+        return True
+    in_order = max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.99 and distinct == len(numbers)
+    return bool(in_order and np.median(np.abs(steps)) <= min(10, distinct / 20))
+
+
+def repeated_identifiers(columns: Mapping[str, Column], grouped: bool) -> list[Finding]:
+    """Columns that are named like an identifier but repeat. They may be real, so they stay."""
+    findings = []
+    for name, column in columns.items():
+        if not ID_NAME.search(name) or not (column.kind == "category" or _is_whole(column)):
+            continue
+        values = pd.Series(column.values, copy=False)
+        if values.nunique() < max(20, len(values) / 100):
+            continue
+        if column.kind == "number" and (values.diff() == 1).mean() >= 0.8:
+            message = f"{name!r} counts up from row to row. If it only records the file's order, add it to data.drop."
+            findings.append(Finding("row_order", name, message, doubt=True))
+        elif not grouped and re.search(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$", name):
+            message = f"Rows share values of {name!r}. If the model is meant for new ones, set data.group to it."
+            findings.append(Finding("repeated_id", name, message))
+    return findings

@@ -1,0 +1,182 @@
+"""Deciding whether each column holds numbers, dates, categories or free text, and how it is written."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenhand.errors import UserError
+from evenhand.findings import Finding, counted, listed
+from evenhand.reading.cells import is_dated, is_numeric, matches, spread, tidy, values_of
+from evenhand.reading.conventions import settle
+from evenhand.reading.dates import COMPACT, DOTTED, YEAR_LAST, might_be_dates, order_votes, parse_dates
+from evenhand.reading.numbers import (
+    EITHER_MARK,
+    counts_in_fractions,
+    decimal_votes,
+    plain_numbers,
+    read_written,
+    usual_unit,
+)
+from evenhand.reading.source import Source
+from evenhand.settings import DataSettings
+from evenhand.table.encoding import MOST_LEVELS
+from evenhand.table.schema import Notation, as_strings
+from evenhand.table.spellings import count_values, is_stray, other_spellings, respell
+
+FEW_VALUES = 12
+MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
+UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+
+
+@dataclass(frozen=True)
+class Column:
+    kind: str
+    values: np.ndarray | pd.Series
+    notation: Notation
+    findings: list[Finding] = field(default_factory=list)
+
+
+def type_columns(
+    cells: dict[str, pa.Array], categorical: Collection[str], source: Source, settings: DataSettings
+) -> dict[str, Column]:
+    """Empties `cells` as it goes, so that a large table is not held twice."""
+    guesses = {name: ("category", "") if name in categorical else guess_kind(cells[name]) for name in cells}
+    for name in source.strings & cells.keys():
+        if guesses[name][0] == "number" and not _are_amounts(cells[name]):
+            guesses[name] = "category", ""
+    marks = {name: decimal_votes(cells[name], unit) for name, (kind, unit) in guesses.items() if kind == "number"}
+    orders = {name: order_votes(cells[name]) for name, (kind, _) in guesses.items() if kind == "date"}
+    decimals, firsts = settle(marks, ".", ",", source.decimal), settle(orders, "day", "month")
+    columns = {}
+    for name, (kind, unit) in guesses.items():
+        raw = cells.pop(name)
+        if kind == "number":
+            decimal = MARKS.get(settings.decimal) or decimals[name] or _likely_decimal(name, raw, marks[name], source)
+            notation = Notation(decimal=decimal, unit=unit, fractions=counts_in_fractions(raw, decimal))
+            columns[name] = _measured(name, raw, kind, notation)
+        elif kind == "date":
+            day_first = (
+                _day_first(name, raw, orders[name], firsts[name]) if settings.day_first is None else settings.day_first
+            )
+            dots_tell = day_first is not False or not matches(values_of(spread(raw)), DOTTED).any()
+            columns[name] = _measured(name, raw, kind, Notation(day_first=day_first, dots_tell=dots_tell))
+        elif kind == "text":
+            columns[name] = Column(kind, as_strings(tidy(raw)), Notation())
+        else:
+            columns[name] = _category(name, tidy(raw))
+    return columns
+
+
+def guess_kind(cells: pa.Array) -> tuple[str, str]:
+    """The kind, and the unit that is written beside numbers."""
+    if is_dated(cells):
+        return "date", ""
+    if is_numeric(cells) and not pa.types.is_integer(cells.type):
+        return "number", ""
+    sample = values_of(spread(cells)).drop_null()
+    if len(sample) < min(len(cells), 200):  # mostly empty, so look at all that there is
+        sample = spread(values_of(cells))
+    if not len(sample):
+        return "category", ""
+    if plain_numbers(sample) is not None:
+        return _kind_of_digits(sample), ""
+    if might_be_dates(sample) and np.mean(~np.isnat(parse_dates(sample))) >= 0.9:
+        return "date", ""
+    if matches(sample, r"\d").any():
+        unit = usual_unit(sample)
+        if _are_numbers(sample, ~np.isnan(read_written(sample, unit=unit))):
+            return "number", unit
+    return "text" if _is_prose(sample, cells) else "category", ""
+
+
+def _are_amounts(strings: pa.Array) -> bool:
+    """Strings of digits are codes. But pandas also leaves amounts as strings, if one is blank or has a `$`."""
+    values = values_of(strings).drop_null().unique()
+    return len(values) > MOST_LEVELS and not pc.all(pc.ascii_is_decimal(values)).as_py()
+
+
+def _kind_of_digits(sample: pa.Array) -> str:
+    if not pc.all(pc.ascii_is_decimal(sample)).as_py():
+        return "number"
+    lengths = np.array(pc.binary_length(sample))
+    if lengths.min() == lengths.max() >= 3 and pc.any(pc.starts_with(sample, "0")).as_py():
+        return "category"  # postcodes and the like: a quantity is not padded with zeros
+    if lengths.min() == lengths.max() == 8 and matches(sample, COMPACT).all():
+        return "number" if np.isnat(parse_dates(sample)).any() else "date"
+    return "category" if lengths.min() > 15 else "number"  # more digits than a float holds
+
+
+def _are_numbers(sample: pa.Array, readable: np.ndarray) -> bool:
+    """Among many numbers a word is a missing value; among a few, as in `1, 2, 3+`, it is one more category."""
+    numbers, words = (len(sample.filter(mask).unique()) for mask in (readable, ~readable))
+    if numbers > FEW_VALUES:
+        return bool(readable.mean() >= 0.9 or numbers >= 9 * words)
+    return not words or (numbers > 1 and len(sample) >= 10 and (~readable).sum() <= max(1, len(sample) / 200))
+
+
+def _is_prose(sample: pa.Array, cells: pa.Array) -> bool:
+    distinct = sample.unique()
+    words = np.mean(np.array(pc.count_substring_regex(distinct, r"\S*\pL\S*")))
+    if matches(distinct, UNSPACED_SCRIPT).mean() > 0.5:
+        words = max(words, np.mean(np.array(pc.count_substring_regex(distinct, UNSPACED_SCRIPT))) / 2.5)
+    if words < 2.5:
+        return False
+    filled = tidy(cells).drop_null()
+    return bool((words >= 5 and len(distinct) > 50) or len(filled.unique()) > len(filled) / 2)
+
+
+def _likely_decimal(name: str, cells: pa.Array, votes: Counter[str], source: Source) -> str:
+    """The decimal mark of a column that nothing in its file settles."""
+    if not (votes[",?"] or (votes[".?"] and (source.separator == ";" or votes[","]))):
+        return "," if votes[","] > votes["."] else "."
+    text = values_of(cells)
+    whole = matches(text, r"^-?[1-9]\d{0,2}$").any()
+    if not (votes["."] or votes[","]):
+        # Beside 516, a run of numbers that all have three digits after the mark is counting thousands.
+        if votes[",?"] and (source.separator == "," or (whole and votes[",?"] >= 5)):
+            return "."
+        if not votes[",?"] and not whole:
+            return "."
+    example = (text.filter(matches(text, EITHER_MARK)).to_pylist() or ["1,234"])[0]
+    raise UserError(
+        f"In {name!r}, the mark in {example} could be a decimal mark or separate thousands. "
+        "Set data.decimal to point or comma, whichever the file's decimal mark is."
+    )
+
+
+def _day_first(name: str, cells: pa.Array, votes: Counter[str], first: str | None) -> bool | None:
+    if first is None and votes["?"]:
+        text = pc.ascii_lower(values_of(cells))
+        example = text.filter(matches(text, YEAR_LAST))[0].as_py()
+        raise UserError(
+            f"The dates in {name!r}, such as {example}, could have the day or the month first. "
+            "Set data.day_first to true or false."
+        )
+    return None if first is None else first == "day"
+
+
+def _measured(name: str, cells: pa.Array, kind: str, notation: Notation) -> Column:
+    values = notation.read(cells, kind, name)
+    lost = values_of(cells.filter(np.isnan(values))).drop_null()
+    if not len(lost):
+        return Column(kind, values, notation)
+    examples = listed([repr(value[:30]) for value in lost.unique()[:3].to_pylist()])
+    usable = "finite number" if kind == "number" else kind
+    message = f"{name!r} has {counted(len(lost), 'cell')} with no {usable}, such as {examples}, read as missing."
+    return Column(kind, values, notation, [Finding("unreadable", name, message, len(lost) > 0.05 * len(cells))])
+
+
+def _category(name: str, text: pa.Array) -> Column:
+    if len(text.unique()) > max(50_000, len(text) / 2):  # codes, where no spelling is the usual one
+        return Column("category", as_strings(text), Notation())
+    counts = count_values(text)
+    strays = {value: usual for value, usual in other_spellings(counts).items() if is_stray(value, usual, counts)}
+    notation = Notation(levels=tuple(value for value in counts if value not in strays))
+    joined = listed([f"{value!r} is read as {usual!r}" for value, usual in strays.items()], 3)
+    findings = [Finding("spelling", name, f"In {name!r}, {joined}.")] if strays else []
+    return Column("category", as_strings(respell(text, strays)), notation, findings)

@@ -1,0 +1,43 @@
+"""The user's table once it is typed, and its division into test rows and folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evenhand.findings import Finding
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows in use. Every array has an entry for each of them; a *position* indexes these arrays."""
+
+    features: pd.DataFrame  # only the columns in use, under the user's names; see `kinds` for dtypes
+    kinds: dict[str, str]  # number: float64; date: datetime64; category, text: strings. Missing is NaN or NaT
+    labels: np.ndarray  # indexes into `classes`
+    classes: list[str]
+    rows: np.ndarray  # each row's number among its file's data rows, from 0
+    groups: np.ndarray  # rows that share a number stay on one side of every split
+    times: np.ndarray | None  # sortable numbers, with `data.time`
+    given_test: np.ndarray | None  # true for the rows of `data.test_path`
+
+    def class_counts(self, positions: np.ndarray | slice = slice(None)) -> dict[str, int]:
+        counts = np.bincount(self.labels[positions], minlength=len(self.classes))
+        return dict(zip(self.classes, counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Fold:
+    repeat: int
+    number: int
+    fit: np.ndarray  # positions
+    scored: np.ndarray
+
+
+@dataclass(frozen=True)
+class Split:
+    train: np.ndarray  # positions
+    test: np.ndarray
+    folds: list[Fold]  # ordered by repeat, then number; with a time column, a higher number is later
+    method: str = ""  # in a sentence
+    findings: tuple[Finding, ...] = ()

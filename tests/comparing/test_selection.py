@@ -1,0 +1,37 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from evenhand.comparing.grid import Cell
+from evenhand.comparing.heldout import Basis
+from evenhand.comparing.selection import Candidate, choose
+from evenhand.scoring.objective import Objective
+
+OBJECTIVE = Objective("f1_macro", 2.0, 2, None, [])
+
+
+def contest(rows, noises, seed=0):
+    """Cells that each see the truth through noise of their own."""
+    random, truth = np.random.default_rng(seed), (np.arange(rows) % 4 == 0).astype(int)
+    candidates = []
+    for name, noise in noises.items():
+        margin = 2 * truth - 1 + random.normal(0, noise, rows)
+        cell = Cell(name, "none", "custom", "margin", [name], "none")
+        candidates.append(Candidate(cell, np.column_stack([-margin, margin]), (margin > 0).astype(int)))
+    return candidates, Basis(np.arange(rows), truth, np.ones(rows))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_lucky_rows_do_not_decide_the_weights_but_many_rows_do(seed):
+    few = choose(*contest(24, {"a": 1, "b": 1, "c": 1}, seed), OBJECTIVE, blending=True)
+    assert len(few.cells) == 3 and max(few.blend.weights) <= 0.55
+    many = choose(*contest(4000, {"good": 0.3, "poor": 5}, seed), OBJECTIVE, blending=True)
+    assert many.cells[0].model == "good" and many.blend.weights[0] >= 0.95
+
+
+def test_trials_of_one_model_take_two_places_at_most():
+    candidates, basis = contest(2000, {"other": 1} | {f"trial{number}": 1 for number in range(5)})
+    candidates[1:] = [replace(entry, cell=replace(entry.cell, tuned_from="tree")) for entry in candidates[1:]]
+    recipe = choose(candidates, basis, OBJECTIVE, blending=True)
+    assert sorted(cell.tuned_from or cell.model for cell in recipe.cells) == ["other", "tree", "tree"]

@@ -1,0 +1,50 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from evenhand.reading.dates import parse_dates
+
+SPELLINGS = {
+    **dict.fromkeys(
+        [
+            *("2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.01.2024", "31-Jan-24", "31 January 2024"),
+            *(
+                "Jan 31, 2024",
+                "Wednesday, January 31st, 2024",
+                "20240131",
+                "2024년 1월 31일",
+                "2024. 1. 31.",
+                "31JAN2024",
+            ),
+        ],
+        "2024-01-31",
+    ),
+    "2024-01-31T23:30:00+02:00": "2024-01-31T21:30",
+    "2024-01-31 08:00:00.25 UTC": "2024-01-31T08:00:00.25",
+    "1/31/2024 6:05": "2024-01-31T06:05",
+    "1/31/2024 6:05:09 PM": "2024-01-31T18:05:09",
+    "1/31/2024 12:05 AM": "2024-01-31T00:05",
+    "1/31/2024 12:05 PM": "2024-01-31T12:05",
+    "31/12/99": "1999-12-31",
+    "2024-03": "2024-03-01",
+    "Sept 2024": "2024-09-01",
+    "9999-12-31": "9999-12-31",
+    "2024-01-31T08:00:00.123456789": "2024-01-31T08:00:00.123456",
+    **dict.fromkeys(["", "n/a", "now", "May", "2024", "31/02/2024", "0000-00-00", "1.2.3"], "NaT"),
+}
+
+
+@pytest.mark.parametrize("day_first", [True, False])
+def test_a_date_that_shows_its_order_is_read_alike_alone_and_among_others(day_first):
+    expected = np.array(list(SPELLINGS.values()), "datetime64[us]")
+    np.testing.assert_array_equal(parse_dates(pa.array(list(SPELLINGS)), day_first), expected)
+    np.testing.assert_array_equal([parse_dates(pa.array([cell]), day_first)[0] for cell in SPELLINGS], expected)
+
+
+def test_the_order_settles_the_rest():
+    assert parse_dates(pa.array(["01/02/2024"]), day_first=True)[0] == np.datetime64("2024-02-01")
+    assert parse_dates(pa.array(["01/02/2024"]), day_first=False)[0] == np.datetime64("2024-01-02")
+
+
+def test_a_spreadsheet_day_number():
+    assert parse_dates(pa.array([45322.5]), serials=True)[0] == np.datetime64("2024-01-31T12:00")
