@@ -76,7 +76,7 @@ def run_comparison(
         seconds[name] = time.perf_counter() - started
         return result
 
-    prepared = step("prepare", lambda own: prepare(own, frames))
+    prepared = step("prepare", lambda own: prepare(own.data, frames))
     table = prepared.table
     split = step("split", lambda own: split_rows(table, own.split, own.seed))
     if execution.progress:

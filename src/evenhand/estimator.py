@@ -43,6 +43,8 @@ class EvenhandClassifier(ClassifierMixin, BaseEstimator):
         refits: int | None = None,
         data: Section = None,
         split: Section = None,
+        review: Section = None,
+        text: Section = None,
         race: Section = None,
         tuning: Section = None,
         model: Section = None,
@@ -64,6 +66,8 @@ class EvenhandClassifier(ClassifierMixin, BaseEstimator):
         self.refits = refits
         self.data = data
         self.split = split
+        self.review = review
+        self.text = text
         self.race = race
         self.tuning = tuning
         self.model = model

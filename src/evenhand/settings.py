@@ -5,8 +5,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
-Metric = Literal["f1_macro", "f1_weighted", "fbeta_macro", "fbeta_weighted", "balanced_accuracy", "mcc", "cost"]
-
+Metric = Literal[
+    "f1_macro",
+    "f1_weighted",
+    "fbeta_macro",
+    "fbeta_weighted",
+    "balanced_accuracy",
+    "mcc",
+    "cost",
+    "g_mean",
+    "accuracy",
+    "roc_auc_macro",
+    "average_precision_macro",
+    "cross_entropy",
+    "brier",
+]
 NO_REMEDY = "none"
 BASELINE, TUNED = "baseline", "tuned"  # the two families of models that get special treatment
 
@@ -36,17 +49,26 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, serialize_by_alias=True)
 
 
+class Share(Section):
+    label: Label
+    share: float = Field(gt=0, lt=1)
+
+
 class DataSettings(Section):
     path: str
     target: str | None = None
     test_path: str | None = None
     sheet: str | None = None
     categorical: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     duplicates: Literal["auto", "group", "ignore"] = "auto"
     group: str | None = None
     time: str | None = None
+    independent: bool = False
+    prevalence: tuple[Share, ...] = ()
+    segments: tuple[str, ...] = ()
     # Each of these is read from the file. They are for the few files that can be read in two ways.
     encoding: str | None = None
     separator: str | None = Field(default=None, pattern=r'^([^"\r\n]|tab|\\t|space|comma|semicolon)$')
@@ -57,7 +79,7 @@ class DataSettings(Section):
 
 
 class SplitSettings(Section):
-    test_size: float = Field(default=0.2, gt=0, lt=1)
+    test_size: float = Field(default=0.2, ge=0, lt=1)
     folds: int = Field(default=5, ge=2, le=100)
     repeats: int = Field(default=1, ge=1, le=100)
 
@@ -72,6 +94,20 @@ class Requirement(Section):
     label: Label
     recall: float | None = Field(default=None, gt=0, le=1)
     precision: float | None = Field(default=None, gt=0, le=1)
+    rate: float | None = Field(default=None, gt=0, lt=1)
+
+
+class ReviewSettings(Section):
+    accuracy: float | None = Field(default=None, gt=0, lt=1)
+
+
+class RegistrySettings(Section):
+    name: str | None = None
+    promote: Literal["auto", "always", "never"] = "auto"
+
+
+class TextSettings(Section):
+    embedding: str | None = None
 
 
 class Goal(Section):
@@ -107,6 +143,15 @@ class RemedySpec(Section):
 
     target: Target = Field(alias="_target_")
     tunes_rule: bool = Field(default=False, alias="_tunes_rule_")
+
+    @property
+    def needs_costs(self) -> bool:
+        return self.target == "evenhand.learning.remedies.cost_weight"
+
+    @property
+    def may_read_costs(self) -> bool:
+        """A user's own function is handed them with the rows."""
+        return self.needs_costs or not str(self.target).startswith(("evenhand.", "imblearn."))
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -150,6 +195,12 @@ class SweepJob(Section):
     error: str | None = None
 
 
+class PrepareStage(Section):
+    data: DataSettings
+    split: SplitSettings  # whatever reads labels must know which rows are kept for the test
+    seed: int
+
+
 class SplitStage(Section):
     split: SplitSettings
     seed: int
@@ -157,7 +208,8 @@ class SplitStage(Section):
 
 class ResampleStage(Section):
     remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
-    costs: tuple[Cost, ...]  # empty unless `cost_weight` is chosen
+    costs: tuple[Cost, ...]  # empty unless a chosen remedy may read them
+    text: TextSettings
     seed: int
 
 
@@ -173,11 +225,14 @@ class TrainStage(Section):
 
 class EvaluateStage(Section):
     goal: Goal
+    prevalence: tuple[Share, ...]
     seed: int
 
 
 class ChampionStage(Section):
     goal: Goal
+    prevalence: tuple[Share, ...]
+    review: ReviewSettings
     champion: str
     refits: int | None
     resample: ResampleStage
@@ -197,6 +252,9 @@ class Settings(Goal):
     remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
     champion: str = "auto"
     refits: int | None = Field(default=None, ge=1, le=100)
+    review: ReviewSettings = ReviewSettings()
+    text: TextSettings = TextSettings()
+    registry: RegistrySettings = RegistrySettings()
     race: RaceSettings = RaceSettings()
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -212,16 +270,18 @@ class Settings(Goal):
 
     def of_stage(self, stage: str) -> Section:
         """The part that one stage reads."""
-        costs = self.costs if "cost_weight" in self.remedies else ()
-        resample = ResampleStage(remedy=self.remedy, costs=costs, seed=self.seed)
+        costs = self.costs if any(spec.may_read_costs for spec in self.remedy.values()) else ()
+        resample = ResampleStage(remedy=self.remedy, costs=costs, text=self.text, seed=self.seed)
         parts: dict[str, Section] = {
-            "prepare": self.data,
+            "prepare": PrepareStage(data=self.data, split=self.split, seed=self.seed),
             "split": SplitStage(split=self.split, seed=self.seed),
             "resample": resample,
             "train": TrainStage(**{key: getattr(self, key) for key in TrainStage.model_fields}),
-            "evaluate": EvaluateStage(goal=self.goal, seed=self.seed),
+            "evaluate": EvaluateStage(goal=self.goal, prevalence=self.data.prevalence, seed=self.seed),
             "champion": ChampionStage(
                 goal=self.goal,
+                prevalence=self.data.prevalence,
+                review=self.review,
                 champion=self.champion,
                 refits=self.refits,
                 resample=resample,
@@ -235,7 +295,7 @@ class Settings(Goal):
 
 
 STAGE_SETTINGS: dict[str, type[Section]] = {  # in the order in which the stages run
-    "prepare": DataSettings,
+    "prepare": PrepareStage,
     "split": SplitStage,
     "resample": ResampleStage,
     "train": TrainStage,

@@ -51,7 +51,8 @@ def _plan(settings: TrainStage, resampled: Resampled) -> list[Cell]:
     """The grid, with what resampling found: which remedies weigh rows, adjusted themselves or failed."""
     samples = [(remedy, sample) for fold in resampled.folds for remedy, sample in fold.samples.items()]
     weighing = {remedy for remedy, sample in samples if np.ptp(sample.class_weights)}
-    unusable = {} if resampled.has_costs else {"cost_weight": "It needs `costs`, and none were given."}
+    lacking = [name for name, spec in settings.remedy.items() if spec.needs_costs and not resampled.has_costs]
+    unusable = dict.fromkeys(lacking, "It needs `costs`, and none were given.")
     cells = []
     for cell in plan_cells(settings, weighing, unusable):
         if cell.status == "ok" and cell.sample in resampled.failures:

@@ -1,7 +1,7 @@
 """Deciding whether each column holds numbers, dates, categories or free text, and how it is written."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -42,10 +42,10 @@ class Column:
 
 
 def type_columns(
-    cells: dict[str, pa.Array], categorical: Collection[str], source: Source, settings: DataSettings
+    cells: dict[str, pa.Array], declared: Mapping[str, str], source: Source, settings: DataSettings
 ) -> dict[str, Column]:
-    """Empties `cells` as it goes, so that a large table is not held twice."""
-    guesses = {name: ("category", "") if name in categorical else guess_kind(cells[name]) for name in cells}
+    """`declared` holds the kinds that need no guess. `cells` is emptied, so that a large table is not held twice."""
+    guesses = {name: (declared[name], "") if name in declared else guess_kind(cells[name]) for name in cells}
     for name in source.strings & cells.keys():
         if guesses[name][0] == "number" and not _are_amounts(cells[name]):
             guesses[name] = "category", ""

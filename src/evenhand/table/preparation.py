@@ -69,7 +69,9 @@ def prepare(settings: DataSettings, frames: Frames | None = None) -> Prepared:
     groups = as_strings(tidy(cells[roles.group])) if roles.group else None
     names = [name for name in cells if name != roles.target]
     cells = {name: cells.pop(name) for name in names if name == roles.time or name not in {roles.group, *roles.drop}}
-    columns = type_columns(cells, (roles.categorical | source.categorical) - {roles.time}, source, settings)
+    declared = dict.fromkeys(roles.categorical | source.categorical, "category") | dict.fromkeys(roles.text, "text")
+    declared.pop(roles.time or "", None)
+    columns = type_columns(cells, declared, source, settings)
     clock = columns.get(roles.time or "")
     columns = {name: column for name, column in columns.items() if name not in {roles.group, *roles.drop}}
     codes = np.array(pc.index_in(labels, pa.array(classes)), np.int64)

@@ -19,6 +19,7 @@ class Roles:
     group: str | None
     time: str | None
     categorical: set[str]
+    text: set[str]
     drop: set[str]
     keep: set[str]
 
@@ -40,10 +41,12 @@ def find_roles(settings: DataSettings, source: Source, cells: dict[str, pa.Array
 
     last = [name for name in names if not name.startswith("__index_level_")][-1]  # pandas puts its index last
     target = one("target") or source.target or last
-    roles = Roles(target, one("group"), one("time"), many("categorical"), many("drop"), many("keep"))
+    roles = Roles(target, one("group"), one("time"), many("categorical"), many("text"), many("drop"), many("keep"))
     for setting, named in (("group", {roles.group}), ("time", {roles.time}), ("drop", roles.drop)):
         if target in named:
             raise UserError(f"{target!r} is the label, so data.{setting} cannot name it. Change one of the two.")
+    if both := roles.text & roles.categorical:
+        raise UserError(f"Both data.text and data.categorical name {min(both)!r}. Remove it from one.")
     if both := roles.keep & {roles.group, *roles.drop}:
         raise UserError(f"data.keep names {min(both)!r}, which data.drop or data.group leaves out. Remove it from one.")
     return roles

@@ -6,7 +6,19 @@ from typing import Any
 from evenhand.errors import UserError
 
 LEARNER_GROUPS = ("model", "remedy")
-LIST_KEYS = ("models", "remedies", "costs", "require", "data.categorical", "data.drop", "data.keep", "race.rungs")
+LIST_KEYS = (
+    "models",
+    "remedies",
+    "costs",
+    "require",
+    "data.categorical",
+    "data.drop",
+    "data.keep",
+    "data.text",
+    "data.prevalence",
+    "data.segments",
+    "race.rungs",
+)
 
 _QUOTED = re.compile(r"""\s*(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote))[^\\])*)(?P=quote)\s*(?=[,\]}]|$)""")
 _BARE = re.compile(r"(?:\$\{[^{}]*\}|\[[^\[\]]*\]|[^\[\]{},])*")

@@ -129,15 +129,16 @@ def _check_goal(settings: Settings, names_remedies: bool) -> None:
     example = "Set costs, as in costs=[{truth: bad, predicted: good, cost: 5}]."
     if settings.metric == "cost" and not settings.costs:
         raise UserError(f"metric=cost needs the cost of each mistake. {example}")
-    if "cost_weight" in settings.remedies and not settings.costs and names_remedies:  # a preset may offer it in vain
-        raise UserError(f"The remedy cost_weight needs the cost of each mistake. {example}")
+    for name, spec in settings.remedy.items():
+        if spec.needs_costs and not settings.costs and names_remedies:  # a preset may offer it in vain
+            raise UserError(f"The remedy {name} needs the cost of each mistake. {example}")
     pairs = [(cost.truth, cost.predicted) for cost in settings.costs]
     for truth, predicted in pairs:
         if pairs.count((truth, predicted)) > 1:
             raise UserError(f"costs lists truth {truth!r} with predicted {predicted!r} twice. Keep one.")
     for requirement in settings.require:
-        if requirement.recall is None and requirement.precision is None:
-            raise UserError(f"The requirement for {requirement.label!r} needs a recall or a precision, such as 0.9.")
+        if not (requirement.recall or requirement.precision or requirement.rate):
+            raise UserError(f"The requirement for {requirement.label!r} needs a recall, a precision or a rate.")
 
 
 def _check_champion(settings: Settings) -> None:
