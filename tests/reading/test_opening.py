@@ -12,10 +12,9 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
-from evenhand.data import limits
-from evenhand.data.files import delimited, text
 
 from evenhand.errors import UserError
+from evenhand.reading import delimited, limits, text
 
 SIZES = [1.5, 2.25, 1200.5, 4.0, 3.5, 0.25, 7.5, 2.5]
 TOWNS = ["Köln", "Paris", "Köln", "Paris", "Paris", "Köln", "Köln", "Paris"]
