@@ -1,7 +1,6 @@
 import sys
 
-from evenhand.runtime.engines import progress
-
+from evenhand.execution import progress
 from evenhand.execution.progress import Progress
 
 

@@ -39,7 +39,7 @@ def resample_folds(table: Table, split: Split, settings: ResampleStage) -> Resam
 def encode_rows(table: Table, positions: np.ndarray, costs: np.ndarray, seed: int) -> tuple[Encoder, Rows]:
     encoder, labels = Encoder(table.kinds, seed), table.labels[positions]
     matrix = encoder.fit_transform(table.features.iloc[positions], labels, table.groups[positions])
-    return encoder, Rows(matrix, labels, encoder.layout, costs)
+    return encoder, Rows(matrix, labels, encoder.layout, costs, tuple(table.classes))
 
 
 def resample_rows(rows: Rows, remedies: dict[str, RemedySpec], seed: int) -> tuple[dict[str, Sample], dict[str, str]]:

@@ -94,6 +94,7 @@ class FitRunner:
 def _data_keys(fold: FoldData) -> dict[str, Any]:
     """For each remedy, what the cache knows its sample of this fold by."""
     rows = [_digest(fold.rows.matrix, fold.rows.labels, fold.scored, fold.truth), asdict(fold.rows.layout)]
+    rows.append(fold.rows.classes)  # a learner's parameters may name them
     return {
         remedy: [rows, _digest(sample.copies, sample.class_weights, sample.synthetic, sample.synthetic_labels)]
         for remedy, sample in fold.samples.items()

@@ -13,6 +13,7 @@ class Rows:
     labels: np.ndarray
     layout: Layout
     costs: np.ndarray  # truth by predicted; its size is the number of classes
+    classes: tuple[str, ...] = ()  # as the user writes them
 
     @property
     def counts(self) -> np.ndarray:
