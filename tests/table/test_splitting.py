@@ -73,6 +73,14 @@ def test_a_large_test_share_leaves_every_class_something_to_learn_from():
     assert counts(table, [split_rows(table, SplitSettings(test_size=0.9), 0).train]).tolist() == [[10, 1]]
 
 
+@pytest.mark.parametrize("times", [None, np.arange(60)])
+def test_with_no_test_share_every_row_is_for_cross_validation(times):
+    split = split_rows(table_of(np.arange(60) % 2, times=times), SplitSettings(test_size=0), 0)
+    assert (split.train.tolist(), split.test.tolist(), split.findings) == (list(range(60)), [], ())
+    assert sum(len(fold.scored) for fold in split.folds) == (60 if times is None else 50)
+    assert split.method.startswith("There are no test rows")
+
+
 def test_the_seed_decides():
     table = table_of(np.arange(100) % 2)
     tests = [split_rows(table, SplitSettings(), seed).test.tolist() for seed in (0, 0, 1)]

@@ -1,5 +1,6 @@
 """The rows of the training file, and of the test file if there is one, joined into one table."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,13 +8,15 @@ import pandas as pd
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
+from evenhand.reading.cells import from_pandas, tidy
+from evenhand.reading.names import find_column
 from evenhand.reading.source import ReadRequest
 from evenhand.table.grouping import find_groups, row_hashes
 from evenhand.table.kinds import Column
 from evenhand.table.labels import rows_left_out
 from evenhand.table.new_rows import batches_of
 from evenhand.table.roles import Roles
-from evenhand.table.schema import Schema
+from evenhand.table.schema import Schema, as_strings
 from evenhand.table.spellings import natural_order
 from evenhand.table.table import Table
 
@@ -27,6 +30,7 @@ class FileRows:
     numbers: np.ndarray
     groups: pd.Series | None
     times: np.ndarray | None
+    segments: pd.DataFrame
 
 
 def sortable_times(values: np.ndarray | pd.Series, name: str | None, kind: str) -> np.ndarray:
@@ -40,7 +44,12 @@ def sortable_times(values: np.ndarray | pd.Series, name: str | None, kind: str) 
 
 
 def read_test_rows(
-    request: ReadRequest, schema: Schema, roles: Roles, clock: Column | None, findings: list[Finding]
+    request: ReadRequest,
+    schema: Schema,
+    roles: Roles,
+    clock: Column | None,
+    segments: Collection[str],
+    findings: list[Finding],
 ) -> FileRows:
     """The test file is read as a file for prediction is, so it has no say in how any column is read."""
     kinds, notations = dict(schema.kinds), dict(schema.notations)
@@ -65,7 +74,9 @@ def read_test_rows(
             column.to_numpy() if clock.kind in ("number", "date") else column, roles.time, clock.kind
         )
     groups = typed[roles.group].astype("str") if roles.group else None
-    return FileRows(typed[list(schema.kinds)], labels[usable], np.flatnonzero(usable), groups, times)
+    cells = {name: from_pandas(raw[find_column(name, list(raw), "data.segments", file)][usable]) for name in segments}
+    texts = pd.DataFrame({name: as_strings(tidy(cells[name])) for name in segments})
+    return FileRows(typed[list(schema.kinds)], labels[usable], np.flatnonzero(usable), groups, times, texts)
 
 
 def _check_test_rows(train: FileRows, test: FileRows) -> None:
@@ -93,6 +104,7 @@ def assemble(train: FileRows, test: FileRows | None, schema: Schema, duplicates:
             labels=pd.concat([train.labels, test.labels], ignore_index=True),
             numbers=np.concatenate([train.numbers, test.numbers]),
             times=None if train.times is None or test.times is None else np.concatenate([train.times, test.times]),
+            segments=pd.concat([train.segments, test.segments], ignore_index=True),
         )
     classes = sorted(rows.labels.unique(), key=natural_order)
     labels = pd.Index(classes).get_indexer(rows.labels).astype(np.int64)
@@ -111,6 +123,9 @@ def assemble(train: FileRows, test: FileRows | None, schema: Schema, duplicates:
         message += " That may flatter the test score."
         findings.append(Finding("duplicates", None, message, doubt=copies > given.sum() / 20))
     groups = np.concatenate([groups, groups.max() + 1 + np.arange(given.sum())])
-    return Table(
-        rows.features, schema.kinds, labels, classes, rows.numbers, groups, rows.times, None if test is None else given
+    # A category's stray spellings are joined in its segments too.
+    segments = rows.segments.assign(
+        **{name: rows.features[name] for name in rows.segments if schema.kinds.get(name) == "category"}
     )
+    given_test = None if test is None else given
+    return Table(rows.features, schema.kinds, labels, classes, rows.numbers, groups, rows.times, given_test, segments)

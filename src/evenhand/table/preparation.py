@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from evenhand.errors import UserError
 from evenhand.findings import Finding
 from evenhand.reading.cells import plain, tidy, values_of
+from evenhand.reading.names import find_column
 from evenhand.reading.opening import open_source
 from evenhand.reading.source import ReadRequest, Source
 from evenhand.settings import DataSettings
@@ -67,6 +68,8 @@ def prepare(settings: DataSettings, frames: Frames | None = None) -> Prepared:
     labels, numbers, findings = _usable_rows(cells, roles, source, settings)
     classes = sorted(labels.unique().to_pylist(), key=natural_order)
     groups = as_strings(tidy(cells[roles.group])) if roles.group else None
+    wanted = [find_column(name, list(cells), "data.segments", Path(settings.path).name) for name in settings.segments]
+    segments = pd.DataFrame({name: as_strings(tidy(cells[name])) for name in wanted})
     names = [name for name in cells if name != roles.target]
     cells = {name: cells.pop(name) for name in names if name == roles.time or name not in {roles.group, *roles.drop}}
     declared = dict.fromkeys(roles.categorical | source.categorical, "category") | dict.fromkeys(roles.text, "text")
@@ -79,12 +82,12 @@ def prepare(settings: DataSettings, frames: Frames | None = None) -> Prepared:
     schema = _schema(source, roles.target, classes, used)
     features = pd.DataFrame({name: column.values for name, column in used.items()}, copy=False)
     times = sortable_times(clock.values, roles.time, clock.kind) if clock else None
-    rows = FileRows(features, as_strings(labels), numbers, groups, times)
+    rows = FileRows(features, as_strings(labels), numbers, groups, times, segments)
     findings = [*screened, *findings, *rare_classes(classes, codes, roles.target)]
     test = None
     if settings.test_path:
         path = Path(settings.test_path).expanduser()
-        test = read_test_rows(ReadRequest(path, whole=True, frame=frames.test), schema, roles, clock, findings)
+        test = read_test_rows(ReadRequest(path, whole=True, frame=frames.test), schema, roles, clock, wanted, findings)
     table = assemble(rows, test, schema, settings.duplicates, findings)
     kinds = {name: schema.kinds.get(name, "dropped") for name in names}
     findings = sorted([*findings, *source.findings], key=lambda finding: not finding.doubt)

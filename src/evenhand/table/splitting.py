@@ -14,15 +14,17 @@ FEWEST_TO_TEST = 3  # a class with fewer rows, or fewer groups, needs them all f
 
 
 def split_rows(table: Table, settings: SplitSettings, seed: int) -> Split:
+    everything = np.arange(len(table.labels))
     if table.given_test is not None:
         train, test = np.flatnonzero(~table.given_test), np.flatnonzero(table.given_test)
+    elif not settings.test_size:
+        train, test = everything, everything[:0]
     elif table.times is not None:
-        everything = np.arange(len(table.labels))
         [(train, test)] = _chain(table.times, table.groups, everything, np.array([1 - settings.test_size]))
     else:
         train, test = _hold_out(table, settings.test_size, np.random.default_rng([seed, 0]))
-    if not len(test) or not len(train):
-        raise _too_few(table, np.arange(len(table.labels)), "to set test rows aside", "change split.test_size")
+    if (settings.test_size and not len(test)) or not len(train):
+        raise _too_few(table, everything, "to set test rows aside", "change split.test_size")
     if table.times is None:
         folds = [fold for repeat in range(settings.repeats) for fold in _folds(table, train, settings, seed, repeat)]
     else:  # time allows one order only, so there is nothing to repeat
@@ -112,6 +114,8 @@ def describe_split(table: Table, split: Split) -> str:
         test, rest = "the latest", f"{folds} folds in order of time, each scored by a model of earlier rows"
     test = test if table.given_test is None else "those of the test file"
     together = "; rows that are identical or share a group stay together" if np.bincount(table.groups).max() > 1 else ""
+    if not len(split.test):
+        return f"There are no test rows, and all rows form {rest}{together}."
     return f"The test rows are {test}, and the training rows form {rest}{together}."
 
 
@@ -125,12 +129,13 @@ def split_findings(table: Table, split: Split, settings: SplitSettings) -> list[
     scored = np.any([present(fold.scored) for fold in split.folds], axis=0)
     learnable = np.any([present(fold.scored) & present(fold.fit) for fold in split.folds], axis=0)
     many = np.bincount(table.labels, minlength=len(table.classes)) > 1
+    untested = ~present(split.test) & bool(len(split.test))
     findings = []
     for lacking, message, doubt in (
         (~trained, "No training row is of {}, so no model in the comparison can predict it.", True),
         (trained & ~scored, "No fold scores a row of {}, so its cross-validated recall is not measured.", True),
         (scored & ~learnable & many, "No fold both learns and scores {}, whose rows share a group or a time.", True),
-        (~present(split.test), "No test row is of {}, so the test score says nothing about it.", False),
+        (untested, "No test row is of {}, so the test score says nothing about it.", False),
     ):
         if names := [repr(table.classes[index]) for index in np.flatnonzero(lacking)]:
             classes = f"{'class' if len(names) == 1 else 'any of the classes'} {listed(names)}"

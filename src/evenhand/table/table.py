@@ -1,6 +1,6 @@
 """The user's table once it is typed, and its division into test rows and folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ class Table:
     groups: np.ndarray  # rows that share a number stay on one side of every split
     times: np.ndarray | None  # sortable numbers, with `data.time`
     given_test: np.ndarray | None  # true for the rows of `data.test_path`
+    segments: pd.DataFrame = field(default_factory=pd.DataFrame)  # the columns of `data.segments`: strings, or NaN
 
     def class_counts(self, positions: np.ndarray | slice = slice(None)) -> dict[str, int]:
         counts = np.bincount(self.labels[positions], minlength=len(self.classes))
@@ -37,7 +38,7 @@ class Fold:
 @dataclass(frozen=True)
 class Split:
     train: np.ndarray  # positions
-    test: np.ndarray
+    test: np.ndarray  # empty with `split.test_size=0`
     folds: list[Fold]  # ordered by repeat, then number; with a time column, a higher number is later
     method: str = ""  # in a sentence
     findings: tuple[Finding, ...] = ()
