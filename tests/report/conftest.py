@@ -93,19 +93,22 @@ def visit(browser):
 def by_hand():
     """Results whose champion has the given confusion matrix, over the classes big, mid and rare."""
 
-    def build(matrix, cells=(), effects=(), scores=None, test=None, verdict=None, **settings):
+    def build(matrix, cells=(), effects=(), scores=None, test=None, test_scores=None, verdict=None, **settings):
         labels = ["big", "mid", "rare"][: len(matrix)]
 
-        def side(own):
+        def side(own, changes=None):
             columns = by_class(np.array(own), 2)
             rows = [{"label": name} | {key: columns[key][at] for key in columns} for at, name in enumerate(labels)]
-            return Estimate(None, expected, np.array(own), [row | {"measurable": row["support"] >= 10} for row in rows])
+            rows = [row | {"measurable": row["support"] >= 10} for row in rows]
+            return Estimate(None, expected | (changes or {}), np.array(own), rows)
 
         metric = settings.get("metric", "f1_macro")
         expected = summarise(np.array(matrix)) | {f"{metric}_low": 0.4, f"{metric}_high": 0.9, "chance": 0.3}
         expected |= {"chance_p_value": 0.001} | (scores or {})
         members = [(Cell("tree", "none", "tree", "probability", ["tree"], "none"), 1)]
-        found = Verdict("tree+none", members, metric, expected, side(matrix), side(test or matrix), [], [], 0)
+        found = Verdict(
+            "tree+none", members, metric, expected, side(matrix), side(test or matrix, test_scores), [], [], 0
+        )
         sizes = dict(zip(labels, np.sum(matrix, axis=1).tolist(), strict=True))
         data = {
             "rows": sum(sizes.values()),

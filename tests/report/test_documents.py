@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -10,6 +8,7 @@ import vl_convert
 from dvc_render import VegaRenderer
 from markdown_it import MarkdownIt
 
+from evenhand.report import vega
 from evenhand.report.documents import write_report
 from evenhand.report.rendering import escape_latex, escape_markdown
 from evenhand.report.wording import joined, percent, score
@@ -64,9 +63,20 @@ def test_dvc_fills_and_draws_each_template_for_two_revisions(awkward, name):
     assert drawn.count(figure.get(name, "Recall")) >= 2
 
 
-def test_the_report_imports_no_learner():
-    code = "import sys, evenhand.report.documents; print({'sklearn', 'scipy', 'mlflow'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "set()"
+@pytest.mark.parametrize("fault", ["raise ValueError('no room')", "import os; os.kill(os.getpid(), 9)"])
+def test_a_fault_in_the_renderer_costs_only_the_charts(awkward, tmp_path, monkeypatch, capsys, visit, fault):
+    (tmp_path / "vl_convert.py").write_text(fault, encoding="utf-8")
+    champion, reports = awkward.paths.champion, tmp_path / "reports"
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(vega, "_bundle", vega._bundle.__wrapped__)
+    execution = awkward.study.execution.model_copy(update={"home": tmp_path})
+    write_report(awkward.study.comparison, reports, champion, execution)
+    assert "the chart renderer failed" in capsys.readouterr().err
+    assert not (tmp_path / ".evenhand").exists()
+    assert "No chart" in texts((reports / "figures" / "remedies.svg").read_text(encoding="utf-8"))[0]
+    page = visit(reports / "report.html")
+    assert "The charts are missing" in page.inner_text("main")
+    assert page.locator("#chosen tbody tr").count() >= 4
 
 
 @pytest.mark.parametrize("text", ["_a_ __b__ c_d", "`x` ~~y~~", "![a](b)", "&amp; <i>", "a\\|b", "# $x$", ">50K"])

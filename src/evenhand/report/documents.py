@@ -10,7 +10,7 @@ from evenhand.report import vega
 from evenhand.report.charts.champion import precision_recall
 from evenhand.report.charts.comparison import heat_map, macro_weighted
 from evenhand.report.plots import write_plots
-from evenhand.report.rendering import render, to_svg
+from evenhand.report.rendering import render, to_svgs
 from evenhand.report.results import Results, Row
 from evenhand.report.summary import summarise
 from evenhand.settings import Execution
@@ -38,8 +38,8 @@ def _write_figures(summary: Row, folder: Path) -> None:
         "remedies": heat_map(heat),
         "precision_recall": precision_recall(summary["classes"]["featured"]),
     }
-    for name, spec in figures.items():
-        write_text(folder / f"{name}.svg", to_svg(spec))
+    for name, svg in zip(figures, to_svgs(list(figures.values())), strict=True):
+        write_text(folder / f"{name}.svg", svg)
 
 
 def _emptied(folder: Path) -> Path:

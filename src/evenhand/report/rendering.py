@@ -5,11 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import vl_convert
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evenhand.findings import counted
-from evenhand.report import wording
+from evenhand.report import vega, wording
 from evenhand.report.charts import champion, comparison
 from evenhand.report.charts.grammar import Spec, plain
 
@@ -38,16 +37,24 @@ def render(template: str, **context: Any) -> str:
 
 
 def to_svg(spec: Spec) -> str:
+    return to_svgs([spec])[0]
+
+
+def to_svgs(specs: list[Spec]) -> list[str]:
+    """Starting the renderer takes longer than drawing."""
+    return vega.drawings([_sized(spec) for spec in specs])
+
+
+def _sized(spec: Spec) -> Spec:
     width = max(FIGURE_WIDTH, spec["usermeta"]["minWidth"])
     legend = spec["config"]["legend"] | {"columns": width // spec["usermeta"]["legendEntry"]}
     params = [*spec.get("params", []), {"name": "room", "value": width}]
-    sized = spec | {
+    return spec | {
         "width": width,
         "padding": 14,
         "params": params,
         "config": spec["config"] | {"legend": legend, "aria": False},
     }
-    return vl_convert.vegalite_to_svg(sized, allowed_base_urls=[]) + "\n"
 
 
 @cache

@@ -8,7 +8,8 @@ from evenhand.report.sections import classes
 
 
 def test_curves_lie_on_those_of_scikit_learn(awkward):
-    truth, probabilities, predicted = map(awkward.expected, ("truth", "probabilities", "predicted"))
+    expected = awkward.verdict.expected.predictions
+    truth, probabilities, predicted = expected.truth, expected.probabilities, expected.predicted
     curves = classes.summarise(awkward)["curves"]
     assert len(curves) == 4
     for own in curves:

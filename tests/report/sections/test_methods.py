@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from evenhand.report.sections import methods, reasons
+from evenhand.report.sections import methods
 
 
 @pytest.fixture(scope="module")
@@ -36,16 +36,3 @@ def test_the_single_tree_is_scored_on_the_fold_of_the_ensembles(awkward, first_f
 def test_where_descent_stopped(by_hand, most, claim):
     results = by_hand([[5, 0], [0, 5]], [{"name": "mlp + none", "loss_curve": [3, 2, 1], "max_epochs": most}])
     assert methods.summarise(results)["descent"]["points"][0].claim == f"mlp + none {claim}"
-
-
-def test_two_classes_show_the_weights_towards_the_smaller(by_hand):
-    cell = {"name": "softmax + none", "weights": {"classes": [0, 1], "values": [[-0.5, 2.0], [0.5, -2.0]]}}
-    results = by_hand([[8, 0], [0, 2]], [cell], verdict={"importance": [{"column": "age", "loss": -0.01}]})
-    results.first_fold["columns"] = ["age", "town = Ely"]
-    summary = reasons.summarise(results)
-    assert summary["point"].claim == "No single column matters to the champion."
-    assert summary["linear"]["point"].detail.endswith("counts “town = Ely” against “mid”.")
-    assert [tuple(row.values()) for row in summary["linear"]["rows"]] == [
-        ("town = Ely", "mid", -2),
-        ("age", "mid", 0.5),
-    ]

@@ -71,9 +71,7 @@ def test_doubts_cover_chance_small_classes_absent_classes_and_failures(by_hand):
 
 
 def test_a_test_interval_apart_from_the_expected_one_is_a_doubt(by_hand):
-    results = by_hand(MATRIX)
-    results.champion["test"] = {"f1_macro": 0.3, "f1_macro_low": 0.2, "f1_macro_high": 0.39}
-    summary = verdict.summarise(results)
+    summary = verdict.summarise(by_hand(MATRIX, test_scores={"f1_macro_low": 0.2, "f1_macro_high": 0.39}))
     assert "0.200 to 0.390, does not overlap" in said(summary["points"])
     assert summary["doubts"][0].claim == "The test rows disagree with the expected score."
 

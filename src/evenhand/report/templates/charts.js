@@ -19,6 +19,7 @@ function fitted(spec, room) {
 }
 
 async function draw(figure) {
+  figure.hidden = !window.vegaEmbed;
   const state = figures.get(figure);
   const room = figure.clientWidth;
   if (!room || room === state.width) return;
