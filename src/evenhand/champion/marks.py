@@ -1,0 +1,72 @@
+"""Yes-or-no questions about each row, such as "is it blank?" or "is it under 40?".
+
+Training and a later file are asked the same ones, so every kind of column, and every class's score, is compared in
+one way: by the shares of rows that answer yes.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evenhand.champion.profile import ColumnSummary
+from evenhand.table.words import holding, word_sets
+
+ROUNDING = 1e-6  # a number may have been through single precision, or through text
+DECADE = 3653
+
+
+@dataclass(frozen=True)
+class Mark:
+    test: str  # blank, under, up to, over, is, new or has
+    value: float | str = ""
+    either_way: bool = True  # otherwise only a rise is a change
+
+
+def quantities(values: pd.Series, kind: str) -> np.ndarray:
+    """What a column's quantiles are of. Blanks are NaN."""
+    if kind == "date":
+        values = (values - pd.Timestamp(0).as_unit("s")) / np.timedelta64(1, "D")
+    return (values.str.len() if kind == "text" else values).to_numpy(dtype=float, na_value=np.nan)
+
+
+def marks_of(summary: ColumnSummary) -> list[Mark]:
+    marks = [Mark("blank")]
+    if summary.quantiles:
+        low, high = summary.quantiles[0], summary.quantiles[-1]
+        if summary.clock:
+            high += max(10 * (high - low), DECADE if summary.kind == "date" else abs(high))
+        else:
+            marks += [Mark("up to", edge) for edge in sorted(set(summary.quantiles[:-1])) if edge < high]
+        marks += [Mark("under", low, either_way=False), Mark("over", high, either_way=False)]
+    if summary.kind == "category":
+        return [*marks, *(Mark("is", level) for level in summary.common), Mark("new", either_way=False)]
+    return [*marks, *(Mark("has", word) for word in summary.common)]
+
+
+def answers(summary: ColumnSummary, values: pd.Series, known: Collection[str] = ()) -> np.ndarray:
+    """A row for each value and a column for each of `marks_of(summary)`. `known` holds the categories not new."""
+    blank = values.isna().to_numpy()
+    if summary.kind == "category":
+        codes = pd.Index(list(summary.common), dtype="str").get_indexer(values)
+        new = ~blank & ~values.isin(known).to_numpy() & (len(known) > 0)
+        return np.column_stack([blank, codes[:, None] == np.arange(len(summary.common)), new])
+    amounts = quantities(values, summary.kind)
+    edges = [_compared(amounts, mark) for mark in marks_of(summary) if not isinstance(mark.value, str)]
+    words = [holding(word_sets(values), list(summary.common))] if summary.common else []
+    return np.column_stack([blank, *edges, *words])
+
+
+def _compared(amounts: np.ndarray, mark: Mark) -> np.ndarray:
+    edge = float(mark.value)
+    slack = ROUNDING * abs(edge)
+    if mark.test == "under":
+        return amounts < edge - slack
+    return amounts > edge + slack if mark.test == "over" else amounts <= edge + slack
+
+
+def trials(truth: np.ndarray, predicted: np.ndarray, label: int) -> dict[str, np.ndarray]:
+    """For each score of a class, the rows of which it is the share of hits. F1 is 2 overlap / (1 + overlap)."""
+    actual, called = truth == label, predicted == label
+    return {"recall": actual, "precision": called, "overlap": actual | called}

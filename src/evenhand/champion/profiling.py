@@ -1,0 +1,92 @@
+"""Making a champion's profile."""
+
+import numpy as np
+import pandas as pd
+
+from evenhand.champion.marks import answers, quantities, trials
+from evenhand.champion.profile import POINTS, ClassPromise, ColumnSummary, Profile, Promise, Shares
+from evenhand.champion.verdict import Verdict
+from evenhand.scoring.shares import Grouping
+from evenhand.table.table import Table
+from evenhand.table.words import common_words, word_sets
+
+MOST_ROWS, MOST_TEXTS = 30_000, 3000  # shares are then surer than any change that matters
+MOST_LEVELS, MOST_WORDS = 30, 60
+FEWEST_TEXTS = 10  # a rarer word may be someone's name
+
+
+def make_profile(table: Table, rows: np.ndarray, verdict: Verdict, group: str | None = None) -> Profile:
+    """`rows` are the positions that the champion learned from, and `group` is the column that groups them."""
+    grouping = Grouping(table.groups[rows])
+    copies = not _repeats_by_chance(table.features, grouping.size)
+    groups = table.groups if group or copies else np.arange(len(table.groups))
+    shuffled = np.random.default_rng(0).permutation(rows)
+    grouped = {most: Grouping(groups[shuffled[:most]]) for most in (MOST_ROWS, MOST_TEXTS)}
+    losses = {row["column"]: row["loss"] for row in verdict.importance}
+    times = None if table.times is None else table.times[shuffled[:MOST_ROWS]]
+    columns = {}
+    for name, kind in table.kinds.items():
+        most = MOST_TEXTS if kind == "text" else MOST_ROWS
+        values = table.features[name].take(shuffled[:most])
+        summary = summarise_column(values, kind, grouped[most], times)
+        columns[name] = summary.model_copy(update={"dependence": losses.get(name)})
+    promise, size = _promise(verdict, groups), Grouping(groups[rows]).size
+    return Profile(rows=len(rows), columns=columns, promise=promise, group=group, group_size=size, copies=copies)
+
+
+def summarise_column(values: pd.Series, kind: str, grouping: Grouping, times: np.ndarray | None) -> ColumnSummary:
+    known: list[str] = []
+    if kind == "category":
+        counts = values.value_counts()
+        summary = ColumnSummary(kind=kind, common=dict.fromkeys(counts.index[counts > 1][:MOST_LEVELS], 0.0))
+        # A category that one group alone has is new to the others, so their share is the share to expect (Good, 1953).
+        holders = pd.Series(grouping.numbers).groupby(values.array).nunique()
+        known = holders.index[holders > 1].tolist() or [""]
+    else:
+        amounts = quantities(values, kind)
+        finite = amounts[np.isfinite(amounts)]
+        quantiles = np.quantile(finite, POINTS, method="inverted_cdf").tolist() if len(finite) else []
+        words = common_words(word_sets(values.drop_duplicates()), FEWEST_TEXTS, MOST_WORDS) if kind == "text" else []
+        clock = kind == "date" or (kind == "number" and times is not None and _keeps_time(amounts, times))
+        summary = ColumnSummary(kind=kind, quantiles=quantiles, common=dict.fromkeys(words, 0.0), clock=clock)
+    marks = _shares(answers(summary, values, known), grouping)
+    shares = list(marks.values)
+    unseen = shares.pop() if kind == "category" else 0.0
+    common = dict(zip(summary.common, shares[len(shares) - len(summary.common) :], strict=True))
+    return summary.model_copy(update={"missing": shares[0], "common": common, "unseen": unseen, "marks": marks})
+
+
+def _keeps_time(amounts: np.ndarray, times: np.ndarray) -> bool:
+    """As a year or a counter does: it never falls as time passes."""
+    return bool((np.diff(amounts[np.lexsort((amounts, times))]) >= 0).all())
+
+
+def _shares(marks: np.ndarray, grouping: Grouping, widening: float = 1.0) -> Shares:
+    likeness = grouping.likeness(marks)
+    values, worth = marks.sum(axis=0) / max(len(marks), 1), grouping.worth(marks, likeness) / widening**2
+    return Shares(values=values.round(6).tolist(), worth=worth.round(1).tolist(), likeness=round(likeness, 4))
+
+
+def _repeats_by_chance(features: pd.DataFrame, group_size: float) -> bool:
+    """Whether columns with so few values would repeat rows about this often by themselves."""
+    twins, enough = float(len(features)), max((group_size - 1) / 4, 0.01)
+    for _, values in features.items():
+        twins *= (values.value_counts(normalize=True, dropna=False) ** 2).sum()
+        if twins < enough:
+            return False
+    return True
+
+
+def _promise(verdict: Verdict, groups: np.ndarray) -> Promise:
+    held_out = verdict.expected.predictions
+    positions, once = np.unique(held_out.positions, return_index=True)  # repeats of the folds add no rows
+    truth, predicted, grouping = held_out.truth[once], held_out.predicted[once], Grouping(groups[positions])
+    hits, classes = (truth == predicted)[:, None], []
+    for at, row in enumerate(verdict.expected.classes):
+        stated = row | {"overlap": row["f1"] / (2 - row["f1"])}
+        scores = {
+            name: _shares(hits[own], grouping[own], held_out.widening).model_copy(update={"values": (stated[name],)})
+            for name, own in trials(truth, predicted, at).items()
+        }
+        classes.append(ClassPromise(label=row["label"], share=np.mean(truth == at), scores=scores))
+    return Promise(metric=verdict.metric, scores=verdict.expected.scores, rows=len(truth), classes=classes)
