@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from typing import Any
 
@@ -38,6 +39,8 @@ def spell(value: Any) -> str | None:
         return spell(value.total_seconds())
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
+    if isinstance(value, np.ndarray):
+        return spell(value.tolist())
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
@@ -52,6 +55,9 @@ def from_pandas(column: pd.Series) -> pa.Array:
     if column.dtype.kind == "c":
         raise UserError(f"{column.name!r} holds complex numbers. Give their real and imaginary parts a column each.")
     if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) not in ("string", "floating"):
+        if set(map(type, column.dropna())) in ({list}, {np.ndarray}):
+            with suppress(pa.ArrowException):  # lists of mixed things are text
+                return pa.array(column, from_pandas=True)
         return pa.array([spell(value) for value in column], pa.string())
     return plain(pa.array(column, from_pandas=True))
 
@@ -68,6 +74,10 @@ def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def is_numeric(cells: pa.Array) -> bool:
     return any(test(cells.type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
+
+
+def is_number_list(cells: pa.Array) -> bool:
+    return hasattr(cells.type, "value_field") and is_numeric(cells.values)
 
 
 def is_dated(cells: pa.Array) -> bool:

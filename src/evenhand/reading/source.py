@@ -11,6 +11,7 @@ import pyarrow as pa
 from evenhand.findings import Finding
 
 BATCH_CELLS = 1_000_000
+READER = 2  # a model keeps the number that it was trained with, so that its files go on being read the same way
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class ReadRequest:
     usual_sheet: str | None = None  # those of the training file, for a file that does not settle them itself
     usual_encoding: str | None = None
     usual_separator: str | None = None
+    usual_target: str | None = None
+    usual_headings: Sequence[str] = ()
+    reader: int = READER
     frame: pd.DataFrame | None = None  # a table in memory, which `path` then only names
 
 
@@ -42,6 +46,7 @@ class Source:
     sheet: str | None = None
     encoding: str | None = None
     ends_mid_line: bool = False
+    headings: tuple[str, ...] = ()  # the cells of the rows between the names and the data, such as units
 
 
 def table_of(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pa.Table:

@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from evenhand.findings import counted, listed
-from evenhand.reading.cells import from_pandas
+from evenhand.reading.cells import as_text, from_pandas
 from evenhand.reading.source import Source
 from evenhand.settings import DataSettings
 from evenhand.table.table import Table
@@ -25,7 +26,8 @@ def table_digest(parts: list[tuple[str | None, pd.DataFrame | None]]) -> str:
     for path, frame in parts:
         if frame is not None:
             for name, column in frame.items():
-                values = from_pandas(column).to_numpy(zero_copy_only=False)
+                cells = from_pandas(column)
+                values = (as_text(cells) if pa.types.is_nested(cells.type) else cells).to_numpy(zero_copy_only=False)
                 digest.update(str(name).encode("utf-8") + pd.util.hash_array(values).tobytes())
         elif path:
             with Path(path).expanduser().open("rb") as file:
