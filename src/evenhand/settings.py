@@ -41,6 +41,21 @@ def _target_name(target: Any) -> str:
     return target if isinstance(target, str) else f"{named.__module__}.{named.__qualname__}"
 
 
+def _as_written(value: Any) -> Any:
+    """As a file in `conf/` would hold it: an object becomes its class's name and its parameters."""
+    if isinstance(value, dict):
+        target = _as_written(value.get("_target_"))
+        written = {key: _as_written(item) for key, item in value.items()}
+        return target | written | {"_target_": target["_target_"]} if isinstance(target, dict) else written
+    if isinstance(value, list | tuple):
+        return [_as_written(item) for item in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        return _as_written({"_target_": _target_name(value), **value.get_params(deep=False)})
+    return value.tolist() if hasattr(value, "tolist") else _target_name(value)
+
+
 Label = Annotated[str, BeforeValidator(_label_text)]
 Target = Annotated[Any, PlainSerializer(_target_name, when_used="json")]  # an import path or, from Python, an object
 
@@ -264,9 +279,10 @@ class Settings(Goal):
         return Goal(metric=self.metric, beta=self.beta, costs=self.costs, require=self.require)
 
     def as_keywords(self) -> dict[str, Any]:
-        """The settings as `evenhand.compare` takes them, less the table's place and the learners' own parameters."""
+        """The settings as `evenhand.compare` takes them, less where the table is."""
         left_out: Any = {"data": set(FILE_KEYS), "model": True, "remedy": True}
-        return self.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+        learners = {group: _as_written(self.model_dump()[group]) for group in ("model", "remedy")}
+        return self.model_dump(mode="json", exclude=left_out, exclude_defaults=True) | learners
 
     def of_stage(self, stage: str) -> Section:
         """The part that one stage reads."""

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from evenhand.errors import UserError
 from evenhand.execution.pool import Pool
+from evenhand.execution.progress import Progress
 from evenhand.execution.workers import Crashed
 from evenhand.settings import EngineSettings, Execution
 
@@ -50,15 +51,17 @@ def open_engine(execution: Execution, shared: Any) -> Iterator[Engine]:
 
 
 def in_parallel(
-    function: Callable[[Any, Task], Result], shared: Any, tasks: Sequence[Task], execution: Execution
+    function: Callable[[Any, Task], Result], shared: Any, tasks: Sequence[Task], execution: Execution, title: str = ""
 ) -> list[Result]:
     """`function(shared, task)` for each task, in order. A cluster is only for cross-validation fits."""
     results = {}
-    with open_engine(execution.model_copy(update={"engine": EngineSettings()}), shared) as engine:
+    progress = Progress(len(tasks), len(tasks), title, shown=execution.progress and bool(title), unit="step")
+    with open_engine(execution.model_copy(update={"engine": EngineSettings()}), shared) as engine, progress:
         for at, result in engine.map(function, tasks):
             if isinstance(result, Crashed):
                 raise UserError(f"The run stopped, as {result.reason}. Finished fits are kept.")
             results[at] = result
+            progress.advance(1)
     return [results[at] for at in range(len(tasks))]
 
 

@@ -19,9 +19,9 @@ class _Bar(tqdm):
 class Progress:
     """A bar in a terminal or a notebook, a few lines elsewhere. Time left follows the work, as fits differ in size."""
 
-    def __init__(self, total_work: float, fits: int, title: str, shown: bool = True) -> None:
+    def __init__(self, total_work: float, fits: int, title: str, shown: bool = True, unit: str = "fit") -> None:
         self._total, self._fits, self._title = total_work or 1.0, fits if shown else 0, title
-        self._work, self._done = 0.0, 0
+        self._work, self._done, self._unit = 0.0, 0, unit
         self._started = self._last_line = time.monotonic()
         self._last_share = 0.0
         self._bar: tqdm | None = None
@@ -31,7 +31,7 @@ class Progress:
             layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
             self._bar = _Bar(total=1.0, desc=self._count(), bar_format=layout, smoothing=0, miniters=0, leave=False)
         elif self._fits:
-            _say(f"{self._title}: {counted(self._fits, 'fit')} to do")
+            _say(f"{self._title}: {counted(self._fits, self._unit)} to do")
         return self
 
     def advance(self, work: float) -> None:
@@ -54,7 +54,7 @@ class Progress:
             _say(f"{self._count()} in {time.monotonic() - self._started:.1f} s")
 
     def _count(self) -> str:
-        return f"{self._title}: {self._done:,} of {counted(self._fits, 'fit')}"
+        return f"{self._title}: {self._done:,} of {counted(self._fits, self._unit)}"
 
     def _line_is_due(self, share: float) -> bool:
         least, most = SECONDS_BETWEEN_LINES

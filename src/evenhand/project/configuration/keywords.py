@@ -34,7 +34,7 @@ def request_from_keywords(project: Project, keywords: Mapping[str, Any], progres
     composed = compose_groups(project, {key: given.pop(key) for key in GROUPS if key in given})
     for key, objects in named.items():
         composed[GROUP_OF[key]] |= _entries(GROUP_OF[key], objects, composed[GROUP_OF[key]])
-    for key, value in given.items():
+    for key, value in sorted(given.items(), key=lambda item: not item[0].endswith("._target_")):
         _set(composed, key, value)
     settings, how = validate(composed, names_remedies="remedies" in given)
     own = {"out": project.root, "home": project.root, "command": "evenhand.compare(...)", "progress": progress}
@@ -62,6 +62,8 @@ def _set(composed: dict[str, Any], key: str, value: Any) -> None:
     if key.partition(".")[0] in LEARNER_GROUPS:
         if len(sections) < 2:
             raise UserError(f"{key} is not a setting. Set models or remedies, or {{name: {{parameter: value}}}}.")
+        if name == "_target_" and composed[sections[0]].get(sections[1], {}).get(name) != value:
+            composed[sections[0]][sections[1]] = {}  # another class, which the file's parameters would not fit
         check_names(sections[0], sections[1:2], composed[sections[0]])
     for section in sections:
         composed = composed.setdefault(section, {})
