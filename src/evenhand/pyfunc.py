@@ -4,9 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from evenhand.champion.card import TRUST_VARIABLE
 from evenhand.champion.predictor import Predictor
-from evenhand.champion.store import load_champion
+from evenhand.champion.store import TRUST_VARIABLE, load_champion
 
 
 def _load_pyfunc(path: str) -> Predictor:

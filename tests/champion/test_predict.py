@@ -10,7 +10,7 @@ from evenhand.errors import UserError
 from evenhand.files import read_csv
 from evenhand.project.commands import predict
 
-COLUMNS = {"prediction", "p_NA", "p_>50K", "p_=1+1"}
+COLUMNS = {"prediction", "p_NA", "p_>50K", "p_=1+1", "confidence"}
 
 
 @pytest.fixture

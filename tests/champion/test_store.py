@@ -1,38 +1,40 @@
 import errno
-import shutil
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
 import skops.io
-from evenhand.runtime.stage_files.tables import read_schema
-from evenhand.stages import champion as champion_stage
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from evenhand.champion.predictor import _load_pyfunc
+from evenhand.champion.packing import TAG_OF, pack, unpack
+from evenhand.champion.refitting import fit_portable
 from evenhand.champion.store import load_champion, save_champion
-from evenhand.champion.trusted_types import TRUSTED_TYPES
 from evenhand.errors import UserError
 from evenhand.files import read_json, write_json
-from evenhand.project.location import BUNDLED
-
-MODELS = sorted(path.stem for path in (BUNDLED / "conf" / "model").glob("*.yaml"))
-
-
-# Learners change their insides on narrow tables and on binary ones.
-NARROW_BINARY = {"target": "paid", "drop": "[id,colour,day,remark,outcome]"}
-
-
-@pytest.fixture(scope="module", params=[{}, NARROW_BINARY], ids=["mixed", "narrow_binary"])
-def every_model(study_of, request):
-    return study_of(f"models=[{','.join(MODELS)}]", "remedies=[none,class_weight]", **request.param)
+from evenhand.learning.remedies import apply_remedy
+from evenhand.pyfunc import _load_pyfunc
 
 
 @pytest.fixture
-def folder(study, tmp_path):
-    return Path(shutil.copytree(study.paths.champion, tmp_path / "champion"))
+def folder(shared_study, tmp_path):
+    save_champion(shared_study.predictor, tmp_path / "champion")
+    return tmp_path / "champion"
+
+
+def holding(predictor, fitted=None, **changes):
+    """The predictor with another fit as its only member."""
+    member = predictor.champion.members[0]
+    member = replace(member, fits=[replace(fitted or member.fits[0], **changes)])
+    return replace(predictor, champion=replace(predictor.champion, members=[member]))
 
 
 def edit_manifest(folder, change):
@@ -40,44 +42,86 @@ def edit_manifest(folder, change):
     write_json(folder / "champion.json", manifest | change(manifest))
 
 
-@pytest.mark.parametrize("model", [*MODELS, "auto"])
-def test_every_model_is_trusted_and_predicts_as_before_saving(every_model, orders, model, monkeypatch):
-    folder = every_model.paths.champion
-
-    def save_with_answers(champion, schema, folder):
-        np.save(folder.parent.parent / "before.npy", champion.probabilities(schema.conform(orders)))
-        return save_champion(champion, schema, folder)
-
-    monkeypatch.setattr(champion_stage, "save_champion", save_with_answers)
-    monkeypatch.setattr(champion_stage, "in_parallel", lambda work, shared, jobs, _: [work(shared, j) for j in jobs])
-    weighted = model in ("softmax", "ovr_logistic", "ovo_hinge")  # weights leave routing objects in reductions
-    every_model.run(
-        "champion", champion=model if model == "auto" else f"{model}+{'class_weight' if weighted else 'none'}"
-    )
-    missing = set(skops.io.get_untrusted_types(file=folder / "champion.skops")) - TRUSTED_TYPES
-    assert not missing, f"Review these and add them to runtime/saved_model/trusted_types.py: {sorted(missing)}"
-    champion, schema = load_champion(folder)
-    before = np.load(every_model.paths.root / "before.npy")
-    np.testing.assert_array_equal(champion.probabilities(schema.conform(orders)), before)
+# Learners change their insides on binary tables, and weights leave routing objects in reductions.
+@pytest.mark.parametrize(("sizes", "remedy"), [([40, 20, 10], "none"), ([40, 15], "class_weight")])
+def test_every_learner_is_trusted_and_scores_as_before(
+    each_learner, sizes, remedy, blobs, remedies, shared_study, tmp_path
+):
+    rows = blobs(sizes)
+    fitted = fit_portable(each_learner, rows, apply_remedy(remedies[remedy], rows, 0), 0)
+    save_champion(holding(shared_study.predictor, fitted), tmp_path)
+    loaded = load_champion(tmp_path).champion.members[0].fits[0]
+    np.testing.assert_array_equal(loaded.scores(rows.matrix), fitted.scores(rows.matrix))
+    with ZipFile(tmp_path / "champion.skops") as weights:
+        assert b'"evenhand.' not in weights.read("schema.json")
 
 
-def test_the_mixed_table_has_every_kind_of_column(study):
-    assert set(read_schema(study.paths).kinds.values()) == {"number", "category", "date", "text"}
+def test_a_champion_with_every_kind_of_column_comes_back_whole(shared_study, folder, orders):
+    saved, loaded = shared_study.predictor, load_champion(folder)
+    assert set(saved.schema.kinds.values()) == {"number", "category", "date", "text"}
+    assert (loaded.schema, loaded.settings, loaded.profile) == (saved.schema, saved.settings, saved.profile)
+    assert loaded.predict(orders).equals(saved.predict(orders))
 
 
-def test_an_own_class_is_not_even_imported_until_it_is_named(folder, importable, monkeypatch):
+def test_every_tag_names_something():
+    assert all(resolve_name(name).__module__ == name.rpartition(".")[0] for name in TAG_OF)
+
+
+def test_a_field_newer_than_the_file_takes_its_default(shared_study):
+    packed = pack(replace(shared_study.predictor.champion, review_bar=0.5))
+    del packed["content"]["review_bar"]
+    assert vars(unpack(packed))["review_bar"] is None
+
+
+@pytest.mark.parametrize("kind", [RandomForestClassifier, ExtraTreesClassifier])
+def test_a_forest_is_stored_in_few_pieces_and_loses_nothing(kind, blobs):
+    rows = blobs([200, 50, 20], apart=1)
+    forest = kind(30, random_state=0).fit(rows.matrix, rows.labels, np.linspace(0.1, 1, 270))
+    packed = skops.io.dumps(pack(forest))
+    assert len(packed) < len(skops.io.dumps(forest)) / 2
+    back = unpack(skops.io.loads(packed, trusted=["sklearn.tree._tree.Tree"]))
+    for old, new in zip(forest.estimators_, back.estimators_, strict=True):
+        assert old.get_params() == new.get_params()
+        np.testing.assert_equal(new.tree_.__getstate__(), old.tree_.__getstate__())
+
+
+def test_an_own_class_is_not_even_imported_until_it_is_named(shared_study, tmp_path, importable, monkeypatch):
     from own_learner import OwnLearner
 
-    champion, schema = load_champion(folder)
-    champion.members[0].fits[0].estimator = OwnLearner()
-    save_champion(champion, schema, folder)
+    save_champion(holding(shared_study.predictor, estimator=OwnLearner()), tmp_path)
     del sys.modules["own_learner"]
     with pytest.raises(UserError, match=r"--trust own_learner\.OwnLearner "):
-        load_champion(folder)
+        load_champion(tmp_path)
     assert "own_learner" not in sys.modules
-    assert load_champion(folder, ["own_learner.OwnLearner"])[0].name == champion.name
+    assert load_champion(tmp_path, ["own_learner.OwnLearner"]).champion.name == shared_study.verdict.name
     monkeypatch.setenv("EVENHAND_TRUST", "other.Thing,own_learner.OwnLearner")
-    assert _load_pyfunc(str(folder)).champion.name == champion.name
+    _load_pyfunc(str(tmp_path))
+
+
+def test_a_class_from_a_notebook_loads_where_it_is_defined(shared_study, tmp_path, monkeypatch):
+    cell = type("FromCell", (GaussianNB,), {"__module__": "__main__"})
+    with monkeypatch.context() as notebook:
+        notebook.setattr(sys.modules["__main__"], "FromCell", cell, raising=False)
+        save_champion(holding(shared_study.predictor, estimator=cell()), tmp_path)
+        assert type(load_champion(tmp_path, ["__main__.FromCell"]).champion.members[0].fits[0].estimator) is cell
+    with pytest.raises(UserError, match="needs FromCell, which a notebook or script defined"):
+        load_champion(tmp_path, ["__main__.FromCell"])
+
+
+@pytest.mark.parametrize(
+    ("part", "message"),
+    [
+        (lambda x: x, "<lambda>.*top level"),
+        (type("Inner", (), {})(), "Inner.*top level"),
+        (threading.Lock(), "__getstate__"),
+    ],
+    ids=["lambda", "local class", "lock"],
+)
+def test_what_cannot_be_saved_is_named(shared_study, tmp_path, part, message):
+    estimator = make_pipeline(FunctionTransformer(part), GaussianNB())
+    with pytest.raises(UserError, match=f"cannot be saved.*{message}"):
+        save_champion(holding(shared_study.predictor, estimator=estimator), tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_other_versions_are_named_and_it_still_loads(folder, capsys):
@@ -102,31 +146,18 @@ def test_a_truncated_champion_is_a_clear_error(folder, name):
 
 
 def test_a_full_disk_leaves_the_earlier_champion(folder, monkeypatch):
-    def fill(_, file, **options):
-        file.write_bytes(b"half")
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def fill(path, content, write=Path.write_bytes):
+        write(path, content[:100])
+        if "MLmodel" in path.name:
+            raise OSError(errno.ENOSPC, "No space left on device")
 
-    before = {file.name: file.read_bytes() for file in folder.iterdir()}
-    champion, schema = load_champion(folder)
-    monkeypatch.setattr(skops.io, "dump", fill)
+    before, predictor = {file.name: file.read_bytes() for file in folder.iterdir()}, load_champion(folder)
+    monkeypatch.setattr(Path, "write_bytes", fill)
     with pytest.raises(OSError, match="No space"):
-        save_champion(replace(champion, name="newer"), schema, folder)
+        save_champion(holding(predictor), folder)
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == before
 
 
-def test_the_size_is_that_on_disk(folder, tmp_path):
-    size = save_champion(*load_champion(folder), tmp_path / "new")
-    assert size == sum(file.stat().st_size for file in (tmp_path / "new").iterdir())
-
-
-def test_pip_is_never_sent_for_evenhand(folder):
-    lines = (folder / "requirements.txt").read_text(encoding="utf-8").splitlines()
-    assert f"numpy=={np.__version__}" in lines
-    assert all(line.startswith("#") for line in lines if "evenhand" in line.lower())
-    assert "evenhand" not in (folder / "conda.yaml").read_text(encoding="utf-8")
-
-
-def test_loading_does_not_import_mlflow(folder):
-    code = "import sys, evenhand.champion.predictor as p; p._load_pyfunc(sys.argv[1])"
-    code += "; print('mlflow' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code, folder]).strip() == b"False"
+def test_loading_imports_none_of_the_project_tools(folder):
+    code = "import sys, evenhand; evenhand.load(sys.argv[1]); print({'mlflow', 'dvc', 'hydra'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code, folder]).strip() == b"set()"

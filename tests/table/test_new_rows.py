@@ -3,9 +3,9 @@ import datetime
 import numpy as np
 import pandas as pd
 import pytest
-from evenhand.data.files import delimited, text
 
 from evenhand.errors import UserError
+from evenhand.reading import delimited, text
 from evenhand.table.new_rows import read_batches
 
 GERMAN = "id;size;day;code;ok;y\n" + "".join(

@@ -1,61 +1,70 @@
-"""The files that make a champion's folder an MLflow model.
+"""The files that make a champion's folder an MLflow model which needs no Evenhand installed."""
 
-MLflow's format is documented and small. Writing it here spares the champion stage a second of imports.
-"""
-
-import json
+import hashlib
+import os
 import platform
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import yaml
 
-from evenhand.versions import MODEL_LIBRARIES, installed
+from evenhand.champion.predictor import Predictor
+from evenhand.guest import leaving_no_trace
+from evenhand.versions import PACKAGE, installed
 
-TRUST_VARIABLE = "EVENHAND_TRUST"
-REQUIREMENTS_HEADER = """\
-# This model also needs Evenhand {version}. Install it from your own checkout or wheel.
-# It is not on PyPI, so it is not listed: a package of that name there would be someone else's.
-"""
+CODE_FILES = "evenhand_*.zip"
+SHIPPED = ("*.py", *(f"{part}/**/*.py" for part in ("champion", "deciding", "learning", "reading", "scoring", "table")))
 # XGBoost's small build has another name, and no wheel for macOS.
 XGBOOST_BUILDS = ("xgboost=={}; sys_platform == 'darwin'", "xgboost-cpu=={}; sys_platform != 'darwin'")
 
 
-def output_columns(classes: Sequence[str]) -> list[str]:
-    return ["prediction", *(f"p_{label}" for label in classes)]
-
-
-def mlflow_files(name: str, columns: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
-    """The text of each file, by name."""
-    python = platform.python_version()
-    flavor = {
-        "loader_module": "evenhand.pyfunc",
-        "python_version": python,
-        "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
-    }
-    prediction, *probabilities = output_columns(classes)
-    signature = {
-        # With a stricter type MLflow would refuse whole numbers for a double, and numbers for a category.
-        "inputs": json.dumps(_columns(columns, "any")),
-        "outputs": json.dumps(_columns([prediction], "string") + _columns(probabilities, "double")),
-    }
-    pins = _pins()
-    documents = {
+def mlflow_files(predictor: Predictor, weights: bytes, libraries: Mapping[str, str]) -> dict[str, bytes]:
+    """The content of each file, by name."""
+    # A name of its own keeps the code apart from an installed Evenhand, and from every other champion's.
+    package = f"evenhand_{hashlib.sha256(weights).hexdigest()[:12]}"
+    python, pins = platform.python_version(), _pins(libraries)
+    environments = {
         "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
         "conda.yaml": {"channels": ["conda-forge"], "dependencies": [f"python={python}", "pip", {"pip": pins}]},
-        "MLmodel": {"flavors": {"python_function": flavor}, "signature": signature, "metadata": {"champion": name}},
     }
-    header = REQUIREMENTS_HEADER.format(version=installed("evenhand").get("evenhand", ""))
-    requirements = header + "".join(f"{pin}\n" for pin in pins)
-    return {"requirements.txt": requirements} | {file: yaml.safe_dump(content) for file, content in documents.items()}
+    texts = {name: yaml.safe_dump(content) for name, content in environments.items()}
+    texts |= {"requirements.txt": "".join(f"{pin}\n" for pin in pins), "MLmodel": _describe(predictor, package)}
+    return {name: text.encode() for name, text in texts.items()} | {f"{package}.zip": _code(package)}
 
 
-def _columns(names: Sequence[str], kind: str) -> list[dict[str, object]]:
-    return [{"type": kind, "name": name, "required": True} for name in names]
+def _describe(predictor: Predictor, package: str) -> str:
+    with leaving_no_trace():
+        os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+        from mlflow.models import Model, ModelSignature
+        from mlflow.pyfunc import add_to_model
+        from mlflow.types import ColSpec, Schema
+
+    types = {"O": "string", "f": "double", "b": "boolean"}
+    outputs = Schema([ColSpec(types[dtype.kind], name) for name, dtype in predictor.output_types.items()])
+    # Given the inputs, MLflow would match their names by its own stricter rules, and check each cell in Python.
+    metadata = {"champion": predictor.champion.name, "columns": dict(predictor.schema.kinds)}
+    model = Model(signature=ModelSignature(outputs=outputs), metadata=metadata)
+    add_to_model(
+        model, f"{package}.pyfunc", code=f"{package}.zip", conda_env="conda.yaml", python_env="python_env.yaml"
+    )
+    return model.to_yaml()
 
 
-def _pins() -> list[str]:
+def _code(package: str) -> bytes:
+    """Evenhand's source as a package of that name. From a zip file, Python writes no bytecode into the folder."""
+    content = BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for file in sorted(file for pattern in SHIPPED for file in PACKAGE.glob(pattern)):
+            source = re.sub(r"(?m)^( *from )evenhand\b", rf"\1{package}", file.read_text(encoding="utf-8"))
+            archive.writestr(f"{package}/{file.relative_to(PACKAGE).as_posix()}", source)
+    return content.getvalue()
+
+
+def _pins(libraries: Mapping[str, str]) -> list[str]:
     pins = []
-    for name, version in installed("mlflow", *MODEL_LIBRARIES).items():
+    for name, version in {"mlflow-skinny": installed("mlflow")["mlflow"], **libraries}.items():
         patterns = XGBOOST_BUILDS if name.startswith("xgboost") else (name + "=={}",)
         pins += [pattern.format(version) for pattern in patterns]
     return list(dict.fromkeys(pins))

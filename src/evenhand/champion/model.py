@@ -30,6 +30,7 @@ class Champion:
     members: list[Member]
     blend: Blend
     rule: Rule
+    review_bar: float | None = None  # a row whose confidence is below it is marked for review
 
     def probabilities(self, features: pd.DataFrame) -> np.ndarray:
         """A row for each row of typed features, a column for each class."""

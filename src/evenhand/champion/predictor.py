@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evenhand.champion.card import output_columns
 from evenhand.champion.model import Champion
+from evenhand.champion.profile import Profile
 from evenhand.table.schema import Schema
 
 
@@ -16,13 +16,23 @@ class Predictor:
     champion: Champion
     schema: Schema
     settings: dict[str, Any] = field(default_factory=dict)  # of the comparison that chose it
+    profile: Profile | None = None  # of the training columns. The champions of 0.1.0 have none
 
     def probabilities(self, raw: pd.DataFrame) -> np.ndarray:
         return self.champion.probabilities(self.schema.conform(raw.reset_index(drop=True)))
 
     def predict(self, raw: pd.DataFrame) -> pd.DataFrame:
-        classes, probabilities = self.champion.classes, self.probabilities(raw)
-        prediction, *names = output_columns(classes)
-        answers = pd.DataFrame(probabilities, columns=names, index=raw.index, dtype=float)
-        answers.insert(0, prediction, pd.array(classes, dtype="str").take(self.champion.decide(probabilities)))
-        return answers
+        return self.answers(self.probabilities(raw), raw.index)
+
+    def answers(self, probabilities: np.ndarray, index: pd.Index) -> pd.DataFrame:
+        classes, decided = self.champion.classes, self.champion.decide(probabilities)
+        columns = {"prediction": pd.array(classes, dtype="str").take(decided)}
+        columns |= {f"p_{label}": column for label, column in zip(classes, probabilities.T, strict=True)}
+        columns["confidence"] = probabilities[np.arange(len(decided)), decided]
+        if self.champion.review_bar is not None:
+            columns["review"] = columns["confidence"] < self.champion.review_bar
+        return pd.DataFrame(columns, index)
+
+    @property
+    def output_types(self) -> dict[str, Any]:
+        return dict(self.answers(np.zeros((0, len(self.champion.classes))), pd.RangeIndex(0)).dtypes)

@@ -1,22 +1,9 @@
-"""All that a saved champion may be made of, beyond what skops trusts: plain data and scikit-learn's estimators."""
+"""All that a saved champion may be made of, beyond Evenhand's own classes and what skops trusts by itself."""
 
 TRUSTED_TYPES = frozenset(
     {
         "collections.OrderedDict",
         "collections.defaultdict",
-        "evenhand.table.encoding.Codes",
-        "evenhand.table.encoding.Encoder",
-        "evenhand.table.encoding.Layout",
-        "evenhand.table.encoding.Scale",
-        "evenhand.deciding.calibration.Calibration",
-        "evenhand.champion.model.Champion",
-        "evenhand.champion.model.Member",
-        "evenhand.deciding.blend.Blend",
-        "evenhand.learning.fitting.Fitted",
-        "evenhand.learning.learners.kernel_svm.KernelSVM",
-        "evenhand.learning.learners.sampled_tree.SampledTree",
-        "evenhand.deciding.rules.Rule",
-        "evenhand.learning.voting.Vote",
         "imblearn.ensemble._easy_ensemble.EasyEnsembleClassifier",
         "imblearn.ensemble._forest.BalancedRandomForestClassifier",
         "imblearn.ensemble._weight_boosting.RUSBoostClassifier",
