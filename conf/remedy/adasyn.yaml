@@ -1,5 +1,5 @@
-# SMOTE with more points where other classes crowd in.
+# imbalanced-learn's ADASYN: more points where other classes crowd in.
 _target_: evenhand.learning.synthesis.smote
 variant: adasyn
+sampling_strategy: auto
 k_neighbors: 5
-distinct_per_row: 5

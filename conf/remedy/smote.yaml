@@ -1,4 +1,4 @@
-# Grow every class with points between its rows and their neighbours.
+# imbalanced-learn's SMOTE: points between a class's rows and their neighbours. With categories, SMOTE-NC or SMOTE-N.
 _target_: evenhand.learning.synthesis.smote
+sampling_strategy: auto
 k_neighbors: 5
-distinct_per_row: 5  # at most this many different synthetic rows for each real one, then repeats; null for no bound

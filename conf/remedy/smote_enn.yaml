@@ -1,5 +1,5 @@
-# SMOTE, then remove rows whose neighbours disagree with them.
+# imbalanced-learn's SMOTEENN: SMOTE, then remove rows whose neighbours disagree with them.
 _target_: evenhand.learning.synthesis.smote
 cleaning: enn
+sampling_strategy: auto
 k_neighbors: 5
-distinct_per_row: null  # the cleaning judges by density, which repeats would hide

@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from imblearn.under_sampling import EditedNearestNeighbours
 from sklearn.utils.class_weight import compute_class_weight
 
-from evenhand.learning import synthesis
 from evenhand.learning.remedies import apply_remedy, class_weight, cost_weight, oversample, undersample
 from evenhand.learning.rows import thin
 from evenhand.learning.synthesis import smote
+from evenhand.settings import RemedySpec
 from evenhand.table.encoding import Layout
 
 VARIANTS = ["smote", "borderline_smote", "adasyn", "smote_tomek", "smote_enn"]
@@ -34,17 +35,19 @@ def test_weights_and_counts(blobs):
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize(("size", "noted"), [(1, "was repeated"), (2, "Fewer than 5"), (5, "Fewer than 5")])
 def test_tiny_classes_are_adjusted_for_and_noted(variant, size, noted, remedies, blobs):
+    if variant == "borderline_smote" and size < 5:
+        noted = "added none"  # as published, rows with no neighbour of their own class are noise
     assert noted in " ".join(apply_remedy(remedies[variant], blobs((60, size), apart=0.5), 0).notes)
 
 
 def test_adasyn_leaves_a_well_separated_class_alone_and_says_so(blobs):
     sample = smote(blobs((60, 15), apart=30), 0, variant="adasyn")
-    assert sample.is_plain and "unresampled" in sample.notes[0]
+    assert sample.is_plain and "added none" in sample.notes[0]
 
 
 def test_cleaning_never_removes_a_whole_class(blobs):
     rows = blobs((200, 1), apart=0)
-    sample = smote(rows, 0, cleaning="enn")
+    sample = apply_remedy(RemedySpec(_target_=EditedNearestNeighbours(sampling_strategy="all")), rows, 0)
     assert sample.counts(rows)[1] > 0 and any("whole class" in note for note in sample.notes)
 
 
@@ -55,8 +58,9 @@ def test_synthetic_rows_hold_real_categories(variant, measurements, remedies, bl
     codes = np.column_stack([random.choice([0, 4], 145), random.choice([1, 3, 8], 145), random.choice(6, 145)])
     matrix = np.column_stack([rows.matrix[:, :measurements], codes]).astype(np.float32)
     sample = apply_remedy(remedies[variant], replace(rows, matrix=matrix, layout=Layout(measurements, [5, 9, 6])), 0)
-    assert len(sample.synthetic) > 20
-    assert set(map(tuple, sample.synthetic[:, measurements:])) <= set(map(tuple, codes[rows.labels == 1]))
+    assert len(sample.synthetic) > 0
+    for made, real in zip(sample.synthetic[:, measurements:].T, codes[rows.labels == 1].T, strict=True):
+        assert set(made) <= set(real)
 
 
 def test_synthetic_rows_lie_between_real_ones(blobs):
@@ -67,13 +71,11 @@ def test_synthetic_rows_lie_between_real_ones(blobs):
     assert along.min() >= 0 and along.max() <= 1 and along.std() > 0.1
 
 
-def test_large_tables_are_capped_with_a_note(blobs, monkeypatch):
-    monkeypatch.setattr(synthesis, "MOST_SYNTHETIC_VALUES", 500)
-    monkeypatch.setattr(synthesis, "SEARCH_ROWS", 100)
-    rows = blobs((900, 150))
-    sample = smote(rows, 0)
-    assert len(sample.synthetic) == 50 and sample.counts(rows).tolist() == [900, 900]
-    assert "sample of 100 rows" in sample.notes[0] and "capped" in sample.notes[1]
+def test_the_capped_form_repeats_a_few_points_and_says_so(remedies, blobs):
+    rows = blobs((300, 12))
+    sample = apply_remedy(remedies["smote_capped"], rows, 0)
+    assert len(sample.synthetic) == 60 and sample.counts(rows).tolist() == [300, 300]
+    assert "At most 5 different rows" in " ".join(sample.notes)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,16 +1,47 @@
-"""Remedies that weigh, repeat or leave out real rows. Each is named by a file in `conf/remedy/`."""
+"""Apply a remedy: samplers, or a function such as those here, which weigh, repeat or leave out real rows."""
 
 from dataclasses import replace
+from inspect import isclass, signature
+from typing import Any
 
 import numpy as np
 
-from evenhand.learning.importing import resolve
+from evenhand.errors import UserError
+from evenhand.learning.importing import checked, resolve
 from evenhand.learning.rows import Rows, Sample, first_of_each_class, spread_copies
+from evenhand.learning.synthesis import smote, smote_chain
 from evenhand.settings import RemedySpec
 
 
 def apply_remedy(spec: RemedySpec, rows: Rows, seed: int) -> Sample:
-    return resolve(spec.target, spec.parameters)(rows, seed, **spec.parameters)
+    if samplers := samplers_of(spec, seed):
+        from evenhand.learning.sampling import resample
+
+        return resample(rows, samplers, seed, None, spec.parameters.get("distinct_per_row"))
+    function = _named(spec)
+    sample = function(rows, seed, **checked(function, spec.parameters))
+    if not isinstance(sample, Sample):
+        raise UserError("A function of (rows, seed) must return a Sample. For a sampler, name the arguments X and y.")
+    return sample
+
+
+def samplers_of(spec: RemedySpec, seed: int) -> list[Any]:
+    """In the order in which they run. A function of `(rows, seed)` has none, and needs no imbalanced-learn."""
+    named = _named(spec)
+    if named is smote:
+        return smote_chain(seed, **{key: value for key, value in spec.parameters.items() if key != "distinct_per_row"})
+    is_function = callable(named) and not isclass(named) and not hasattr(named, "fit_resample")
+    if is_function and [name.lower() for name in signature(named).parameters][:2] != ["x", "y"]:
+        return []
+    from evenhand.learning.chains import chain_of
+
+    if is_function:
+        return chain_of("imblearn.FunctionSampler", {"func": named, "kw_args": checked(named, spec.parameters)}, seed)
+    return chain_of(spec.target if isclass(named) else named, spec.parameters, seed)
+
+
+def _named(spec: RemedySpec) -> Any:
+    return resolve(spec.target) if isinstance(spec.target, str) else spec.target
 
 
 def unchanged(rows: Rows, seed: int) -> Sample:

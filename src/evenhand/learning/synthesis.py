@@ -1,109 +1,39 @@
-"""The SMOTE family: imbalanced-learn's samplers, made safe for categories, tiny classes and large tables."""
+"""The SMOTE family under one set of keys, as the shipped files of `conf/remedy/` name it."""
 
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
-from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE
-from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
-from sklearn.metrics import pairwise_distances_argmin
+from evenhand.errors import UserError, suggest
+from evenhand.learning.rows import Rows, Sample
 
-from evenhand.learning.rows import Rows, Sample, spread_copies, thin
-
-SEARCH_ROWS = 20_000  # neighbour searches are quadratic, so none looks at more rows than this
-MOST_SYNTHETIC_VALUES = 50_000_000  # 200 MB a fold
+VARIANTS = {"plain": "SMOTE", "borderline": "BorderlineSMOTE", "adasyn": "ADASYN"}
 
 
 def smote(
     rows: Rows,
     seed: int,
-    variant: Literal["plain", "borderline", "adasyn"] = "plain",
+    variant: str = "plain",
     k_neighbors: int = 5,
     distinct_per_row: int | None = None,
-    cleaning: Literal["tomek", "enn"] | None = None,
+    cleaning: str | None = None,
+    **others: Any,
 ) -> Sample:
-    """Grow every class to the size of the largest, then clean if asked.
+    """Oversample, then clean if asked. Any other keys are the oversampler's own.
 
-    With `distinct_per_row`, a class gets a bounded number of different synthetic rows, each used several times:
-    thousands of points on the lines between a dozen rows cost time and add nothing.
+    `distinct_per_row` is no part of the published methods: it makes fewer different rows, and repeats them.
     """
-    random, counts, sample = np.random.default_rng(seed), rows.counts, Sample.of(rows)
-    classes = int(np.count_nonzero(counts))
-    room = MOST_SYNTHETIC_VALUES // (rows.layout.onehot(rows.matrix[:1]).size * classes)
-    parts, notes = [(sample.synthetic, sample.synthetic_labels, sample.copies)], set()
-    for label in np.flatnonzero((counts > 0) & (counts < counts.max())).tolist():
-        size, needed = int(counts[label]), int(counts.max() - counts[label])
-        if size == 1:
-            sample.copies[rows.labels == label] += needed
-            notes.add("A class with one training row was repeated, as it has no neighbour.")
-            continue
-        if size <= k_neighbors:
-            notes.add(f"Fewer than {k_neighbors} neighbours were used for classes too small to have that many.")
-        distinct = needed
-        if distinct_per_row:
-            distinct = min(needed, distinct_per_row * size, max(len(rows.labels) // (2 * classes), 200))
-        if distinct > room:
-            notes.add("Synthetic rows were capped to bound memory, and are repeated instead.")
-        made = _synthesise(rows, label, min(distinct, room), variant, min(k_neighbors, size - 1), seed, notes)
-        if len(made):
-            copies = spread_copies(len(made), max(needed, len(made)), random)
-            parts.append((made, np.full(len(made), label, dtype=rows.labels.dtype), copies))
-    synthetic, labels, copies = (np.concatenate(part) for part in zip(*parts, strict=True))
-    sample = replace(sample, synthetic=synthetic, synthetic_labels=labels, copies=copies.astype(np.int32))
-    if cleaning and classes > 1:
-        sample = _clean(rows, sample, cleaning, random, notes)
-    return replace(sample, notes=tuple(sorted(notes)))
+    from evenhand.learning.sampling import resample
+
+    return resample(rows, smote_chain(seed, variant, k_neighbors, cleaning, **others), seed, None, distinct_per_row)
 
 
-def _synthesise(
-    rows: Rows, label: int, wanted: int, variant: str, neighbours: int, seed: int, notes: set[str]
-) -> np.ndarray:
-    # Plain SMOTE looks only inside the class; one outside row satisfies the sampler's demand for two classes.
-    searched = rows.labels == label if variant == "plain" else np.ones(len(rows.labels), dtype=bool)
-    searched[np.argmax(rows.labels != label)] = True
-    pool = np.flatnonzero(searched)
-    if len(pool) > SEARCH_ROWS:
-        pool = pool[thin(rows.labels[pool], SEARCH_ROWS, seed)[0]]
-        notes.add(f"Neighbours were sought among a sample of {SEARCH_ROWS:,} rows.")
-    matrix, inside = rows.matrix[pool], (rows.labels[pool] == label).astype(int)
-    wide = rows.layout.onehot(matrix)
-    common: dict[str, Any] = {"sampling_strategy": {1: int(inside.sum()) + wanted}, "random_state": seed}
-    samplers = {
-        "plain": lambda: SMOTE(k_neighbors=neighbours, **common),
-        "borderline": lambda: BorderlineSMOTE(k_neighbors=neighbours, m_neighbors=min(10, len(pool) - 1), **common),
-        "adasyn": lambda: ADASYN(n_neighbors=neighbours, **common),
-    }
-    try:
-        made = samplers[variant]().fit_resample(wide, inside)[0][len(pool) :]
-    except (RuntimeError, ValueError) as error:
-        # ADASYN's two ways of saying that it found no hard rows to build on.
-        if not str(error).startswith(("Not any neig", "No samples will be generated")):
-            raise
-        made = wide[:0]
-    if not len(made):
-        notes.add("A class with no rows at a border with another was left unresampled.")
-        return matrix[:0]
-    measurements = rows.layout.measurements
-    if measurements == matrix.shape[1]:
-        return made
-    # Halfway between two categories is nothing: all but the measurements come from the nearest real row.
-    synthetic = matrix[inside == 1][pairwise_distances_argmin(made, wide[inside == 1])]
-    synthetic[:, :measurements] = made[:, :measurements]
-    return synthetic
+def smote_chain(
+    seed: int, variant: str = "plain", k_neighbors: int = 5, cleaning: str | None = None, **others: Any
+) -> list[Any]:
+    from evenhand.learning.chains import CLEANERS, chain_of
 
-
-def _clean(rows: Rows, sample: Sample, cleaning: str, random: np.random.Generator, notes: set[str]) -> Sample:
-    labels = sample.labels(rows)
-    cleaner = {"tomek": TomekLinks, "enn": EditedNearestNeighbours}[cleaning](sampling_strategy="all")
-    blocks = np.array_split(random.permutation(len(labels)), -(-len(labels) // SEARCH_ROWS))
-    if len(blocks) > 1:
-        notes.add(f"Rows were cleaned in random blocks of up to {SEARCH_ROWS:,}.")
-    kept = np.ones(len(labels), dtype=bool)
-    for block in map(np.sort, blocks):
-        if len(block) > 4 and np.ptp(labels[block]):
-            cleaner.fit_resample(rows.layout.onehot(sample.take(rows, block)), labels[block])
-            kept[np.delete(block, cleaner.sample_indices_)] = False
-    emptied = ~np.isin(labels, labels[kept])
-    if emptied.any():
-        notes.add("Cleaning would have removed a whole class, which was kept instead.")
-    return replace(sample, copies=sample.copies * (kept | emptied))
+    for key, value, valid in (("variant", variant, VARIANTS), ("cleaning", cleaning or "enn", CLEANERS)):
+        if value not in valid:
+            raise UserError(f"{key} cannot be {value!r}. {suggest(str(value), valid)}")
+    neighbours = {"n_neighbors" if variant == "adasyn" else "k_neighbors": k_neighbors}
+    chain = chain_of(f"imblearn.over_sampling.{VARIANTS[variant]}", neighbours | others, seed)
+    return chain + ([CLEANERS[cleaning](sampling_strategy="all")] if cleaning else [])

@@ -1,0 +1,4 @@
+# Leave out rows at random.
+_target_: imblearn.under_sampling.RandomUnderSampler
+sampling_strategy: auto
+replacement: false
