@@ -86,6 +86,14 @@ def _check_keys(owner: str, keys: Iterable[str], accepted: list[str]) -> None:
             raise UserError(f"{owner} has no parameter {key!r}. {suggest(str(key), accepted, most=40)}")
 
 
+def class_named(key: Any, classes: tuple[str, ...], parameter: str) -> str:
+    """The class that a parameter means by `key`, which YAML or Python may have made a number."""
+    for label in (str(key), str(key).removesuffix(".0")):
+        if label in classes:
+            return label
+    raise UserError(f"{parameter} names the class {str(key)!r}, which the table lacks. {suggest(str(key), classes)}")
+
+
 def _library(factory: Any) -> str:
     return str(factory.__module__).partition(".")[0]
 

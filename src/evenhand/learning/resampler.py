@@ -12,7 +12,7 @@ from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
 
-from evenhand.errors import UserError, suggest
+from evenhand.learning.importing import class_named
 from evenhand.learning.rows import Rows
 from evenhand.table.encoding import Layout
 
@@ -84,13 +84,6 @@ def numbered(sampler: Any, labels: np.ndarray, classes: tuple[str, ...]) -> tupl
 def _as_written(classes: tuple[str, ...]) -> np.ndarray:
     whole = all(label.removeprefix("-").isdecimal() and str(int(label)) == label for label in classes)
     return np.array([int(label) for label in classes] if whole else classes)
-
-
-def class_named(key: Any, classes: tuple[str, ...], parameter: str) -> str:
-    for label in (str(key), str(key).removesuffix(".0")):
-        if label in classes:
-            return label
-    raise UserError(f"{parameter} names the class {str(key)!r}, which the table lacks. {suggest(str(key), classes)}")
 
 
 def resample_once(sampler: Any, pool: Pool, rows: Rows) -> Pool:
