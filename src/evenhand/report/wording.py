@@ -17,6 +17,11 @@ METRIC_NAMES = {
     "accuracy": "accuracy",
     "mcc": "MCC",
     "cost": "cost per row",
+    "g_mean": "G-mean",
+    "roc_auc_macro": "macro ROC-AUC",
+    "average_precision_macro": "macro average precision",
+    "cross_entropy": "cross-entropy",
+    "brier": "Brier score",
 }
 MINUS, TIMES, DASH = "\N{MINUS SIGN}", "\N{MULTIPLICATION SIGN}", "\N{EN DASH}"
 
