@@ -15,13 +15,13 @@ from filelock import FileLock, Timeout
 
 from evenhand.errors import UserError
 from evenhand.project.location import Project
+from evenhand.project.paths import REPORTS
 
 _FOLDERS = ("models/champion", "reports")
 _MANIFEST = ".written-by-evenhand.json"
 # Readers take these as the sign of a whole result, so they are the first to go and the last to arrive.
 _SEALS = ("models/champion/MLmodel", "reports/report.html", "reports/metrics.json")
-_REPORTS = ("report.md", "leaderboard.csv", "per_class.csv", "predictions.parquet", "data.json", "run.json")
-_USUAL = (*_SEALS, *(f"reports/{name}" for name in _REPORTS))
+_USUAL = (*_SEALS, *(f"reports/{name}" for name in REPORTS))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+REPORTS = (
+    "report.html",
+    "report.md",
+    "leaderboard.csv",
+    "per_class.csv",
+    "segments.csv",
+    "predictions.parquet",
+    "scores.parquet",
+    "metrics.json",
+    "data.json",
+    "run.json",
+    "settings.yaml",
+)
+
 
 @dataclass(frozen=True)
 class Paths:

@@ -58,7 +58,10 @@ def _copy_tables(draft: Path, data: DataSettings) -> dict[str, str]:
     for key, source in data.model_dump(include={"path", "test_path"}, exclude_none=True).items():
         name = f"data/raw/{Path(source).name}"
         tables[key] = f"data/raw/test_{Path(source).name}" if name in tables.values() else name
-        shutil.copyfile(source, draft / tables[key])
+        if Path(source).is_dir():  # of Parquet parts
+            shutil.copytree(source, draft / tables[key], copy_function=shutil.copyfile)
+        else:
+            shutil.copyfile(source, draft / tables[key])
     return tables
 
 

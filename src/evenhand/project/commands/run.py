@@ -20,7 +20,10 @@ def run(request: Request, project: Project) -> Comparison:
     out.check_free()
     with out.scratch() as root:  # made first, so that a folder that cannot be written stops the run before any work
         comparison, predictor = run_comparison(request.settings, execution)
-        write_outputs(comparison, predictor, Paths(root), execution)
-        out.publish(root)
-        track_and_conclude(comparison, Paths(root), execution)
+
+        def save() -> None:
+            write_outputs(comparison, predictor, Paths(root), execution)
+            out.publish(root)
+
+        track_and_conclude(comparison, Paths(root), execution, save)
     return comparison

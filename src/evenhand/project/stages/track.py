@@ -7,4 +7,5 @@ from evenhand.settings import Execution, Settings
 
 
 def run(settings: Settings, paths: Paths, execution: Execution) -> None:
-    track_and_conclude(load_comparison(settings, paths), paths, execution)
+    alone = execution.model_copy(update={"jobs": 1})  # earlier stages saved the outputs, so there is nothing to overlap
+    track_and_conclude(load_comparison(settings, paths), paths, alone, save=lambda: None)

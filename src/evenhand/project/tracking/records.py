@@ -9,6 +9,7 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,54 +17,95 @@ import pandas as pd
 
 from evenhand.comparison import Comparison
 from evenhand.files import escape_formulas
-from evenhand.project.paths import Paths
-from evenhand.project.tracking.recorder import ComparisonRecord, RunRecord
-from evenhand.settings import Execution
+from evenhand.project.likeness import mostly_the_same
+from evenhand.project.paths import REPORTS, Paths
+from evenhand.settings import Execution, RegistrySettings
 
-# Named one by one: whatever else the user keeps in reports/ must not be sent to a server.
-REPORTS = (
-    "report.html",
-    "report.md",
-    "figures",
-    "leaderboard.csv",
-    "per_class.csv",
-    "metrics.json",
-    "data.json",
-    "run.json",
-)
+IDENTITY_TAG = "evenhand.identity"
 CLASS_MEASURES = ("precision", "recall", "f1")
 SPELLED = str.maketrans({">": "gt_", "<": "lt_", "=": "eq_", "+": "plus", "%": "pct"})
 LONGEST_NAME, LONGEST_VALUE = 200, 4000
 
 
+@dataclass(frozen=True)
+class RunRecord:
+    name: str
+    tags: dict[str, str]
+    params: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)  # small artifacts, by file name
+    status: str = "FINISHED"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a model is asked. Next month's table has other rows, and may have gained a column or a rare class."""
+
+    target: str
+    classes: list[str]
+    columns: list[str]
+
+    @classmethod
+    def of(cls, about_data: dict[str, Any]) -> "Problem":
+        return cls(about_data["target"], list(about_data["classes"]), list(about_data["columns"]))
+
+    def is_like(self, other: "Problem") -> bool:
+        alike = mostly_the_same(self.classes, other.classes) and mostly_the_same(self.columns, other.columns)
+        return alike and self.target == other.target
+
+
+@dataclass(frozen=True)
+class ComparisonRecord:
+    identity: str  # equal for the same settings, data and results, which are recorded once
+    parent: RunRecord
+    cells: list[RunRecord]
+    data_name: str
+    data_digest: str
+    data_path: str
+    problem: Problem
+    metric: str
+    beats_chance: bool
+    sweep: str | None
+    is_trial: bool  # one of many, as against the workspace's own run
+    registry: RegistrySettings
+    reports: list[Path]
+    champion: Path
+
+
 def describe(comparison: Comparison, paths: Paths, execution: Execution) -> ComparisonRecord:
-    """`paths` holds the comparison's saved outputs."""
+    """`paths` is where the comparison's outputs are, or will be."""
     settings, prepared, verdict = comparison.settings, comparison.prepared, comparison.verdict
-    shared = {"data": prepared.name, "data_hash": prepared.digest} | _provenance(execution)
+    table = _digest([prepared.digest, prepared.schema.target])[:12]
+    shared = {"data": prepared.name, "data_hash": prepared.digest, "table": table} | _provenance(execution)
     varied = ", ".join(f"{key}={value}" for key, value in execution.varied.items())
+    given = settings.model_dump(mode="json", exclude={"registry"})  # promoting a champion is no new comparison
     parent = RunRecord(
         name=f"{prepared.name}: {varied or verdict.name}"[:LONGEST_NAME],
-        tags=shared | {"kind": "comparison", "champion": verdict.name, "command": execution.command},
-        params=_params(settings.model_dump(mode="json", exclude={"model", "remedy"}) | execution.varied),
+        tags=shared | {"kind": "comparison", "champion": verdict.name, "command": execution.command[:LONGEST_VALUE]},
+        params=_params({key: given[key] for key in given if key not in ("model", "remedy")} | execution.varied),
         metrics={
-            prefix + name: value
-            for part, prefix in (("cv", ""), ("expected", "expected_"), ("test", "test_"))
-            for name, value in _numbers(verdict.scores[part]).items()
+            ("" if part == "cv" else f"{part}_") + name: value
+            for part, scores in verdict.scores.items()
+            for name, value in _numbers(scores).items()
         },
     )
-    results = [(paths.reports / name).read_text(encoding="utf-8") for name in ("leaderboard.csv", "metrics.json")]
-    content = json.dumps([settings.model_dump(mode="json"), prepared.digest, execution.sweep, results], sort_keys=True)
+    results = [comparison.evaluation.leaderboard.to_csv(), verdict.metrics]
     return ComparisonRecord(
-        identity=hashlib.sha256(content.encode("utf-8")).hexdigest(),
+        identity=_digest([given, prepared.digest, execution.sweep, results]),
         parent=parent,
         cells=list(_cells(comparison, shared)),
         data_name=prepared.name,
         data_digest=prepared.digest,
         data_path=settings.data.path,
+        problem=Problem.of(comparison.about_data()),
+        metric=settings.metric,
+        beats_chance=verdict.beats_chance,
         sweep=execution.sweep,
-        reports=[(paths.reports / name).resolve() for name in REPORTS],
+        is_trial=execution.sweep is not None or "/.dvc/tmp/exps/" in paths.root.resolve().as_posix(),
+        registry=settings.registry,
+        # Named one by one: neither the user's own files nor those with a line for each row may go to a server.
+        reports=[(paths.reports / name).resolve() for name in (*REPORTS, "figures") if not name.endswith(".parquet")],
         champion=paths.champion.resolve(),
-        moves_alias=execution.sweep is None and "/.dvc/tmp/exps/" not in paths.root.resolve().as_posix(),
     )
 
 
@@ -117,6 +159,10 @@ def _matrix_text(labels: list[str], matrix: list[list[int]]) -> str:
     rows = [[label, *counts] for label, counts in zip(labels, matrix, strict=True)]
     csv.writer(text, lineterminator="\n").writerows([["truth \\ predicted", *labels], *rows])
     return text.getvalue()
+
+
+def _digest(content: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode("utf-8")).hexdigest()
 
 
 def _numbers(values: Mapping[Any, Any]) -> dict[str, float]:
