@@ -21,6 +21,7 @@ class ColumnSummary(Section):
     unseen: float = 0.0  # the share of new rows that can be expected to bring a new category
     clock: bool = False  # it moves on with time, so later values are no surprise
     dependence: float | None = None  # what the metric loses when it is shuffled; None where that was not measured
+    sway: float = 0.0  # how far that moves the probabilities, from 0 to 1
     marks: Shares = Shares()  # see `marks.py`
 
     def quantile(self, point: float) -> float:
