@@ -7,4 +7,4 @@ learning_rate: 0.7
 estimator:
   _target_: evenhand.learning.learners.sampled_tree.SampledTree
   max_depth: 4
-  rows: 600
+  rows: 600  # null grows every tree on all rows

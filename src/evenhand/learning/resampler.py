@@ -11,6 +11,7 @@ import numpy as np
 from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
+from sklearn.preprocessing import OneHotEncoder
 
 from evenhand.learning.importing import class_named
 from evenhand.learning.rows import Rows
@@ -59,7 +60,16 @@ def for_columns(sampler: Any, rows: Rows) -> Any:
     width, categories = rows.matrix.shape[1], len(rows.layout.levels)
     if not categories:
         return SMOTE(**shared)
-    return SMOTEN(**shared) if categories == width else SMOTENC(list(range(width - categories, width)), **shared)
+    if categories == width:
+        return SMOTEN(**shared)
+    return SMOTENC(list(range(width - categories, width)), categorical_encoder=_QuickOneHot(dtype=np.float32), **shared)
+
+
+class _QuickOneHot(OneHotEncoder):
+    """SMOTE-NC spends most of its time decoding sparse rows one by one. Dense rows give the same codes at once."""
+
+    def inverse_transform(self, X: sparse.csr_matrix) -> np.ndarray:
+        return super().inverse_transform(X.toarray())
 
 
 def reads_codes(sampler: Any) -> bool:

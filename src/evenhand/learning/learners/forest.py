@@ -13,6 +13,7 @@ if ACCELERATED:
     from sklearnex.ensemble import RandomForestClassifier as BinnedForest
 
 FEWEST_BINS, MOST_BINS = 256, 8192
+MOST_POOLED = 8  # times the number of rows
 
 
 class Forest(ClassifierMixin, BaseEstimator):
@@ -50,18 +51,26 @@ class Forest(ClassifierMixin, BaseEstimator):
             self.forest_ = RandomForestClassifier(**parameters).fit(matrix, labels, sample_weight)
             return self
         if sample_weight is not None:
-            pool = self._pool(sample_weight)
+            pool = self._pool(labels, sample_weight)
             matrix, labels = matrix[pool], labels[pool]
         # Bins hold equal numbers of rows, so a class much smaller than a bin would vanish inside one.
         bins = np.clip(len(labels) // sizes.min(), FEWEST_BINS, MOST_BINS)
         self.forest_ = BinnedForest(max_bins=int(bins), **parameters).fit(matrix, labels)
         return self
 
-    def _pool(self, weights: np.ndarray) -> np.ndarray:
-        """Row numbers repeated in proportion to their weights, since oneDAL's bootstrap takes none."""
-        repeats = weights / max(weights.min(), weights.mean() / 8)
-        rounded = repeats + np.random.default_rng(self.random_state).random(len(weights))
-        return np.repeat(np.arange(len(weights)), np.maximum(rounded.astype(int), 1))
+    def _pool(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Row numbers repeated in proportion to their weights, since oneDAL's bootstrap takes none.
+
+        Where that would take too many, the lightest rows are sampled. Each class keeps its share to within a row.
+        """
+        random, parts = np.random.default_rng(self.random_state), []
+        repeats = weights / max(weights.min(), weights.mean() / MOST_POOLED)
+        for label in self.classes_:
+            members = random.permutation(np.flatnonzero(labels == label))
+            ends = np.cumsum(repeats[members])
+            places = np.arange(max(round(ends[-1]), 1)) + 0.5
+            parts.append(members[np.searchsorted(ends, places * ends[-1] / len(places))])
+        return np.sort(np.concatenate(parts))
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
         return self.forest_.predict_proba(matrix)

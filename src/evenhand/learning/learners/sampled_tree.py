@@ -8,21 +8,24 @@ from sklearn.tree import DecisionTreeClassifier
 
 
 class SampledTree(ClassifierMixin, BaseEstimator):
-    """A tree grown on about `rows` rows, drawn by weight.
+    """A tree grown on about `rows` rows, drawn by weight, or on all with `rows=None`.
 
     Boosting piles its weight on a few hard rows. Those are all kept; the light ones are sampled and
     reweighted, so each split sees an unbiased picture of the whole.
     """
 
-    def __init__(self, max_depth: int = 3, rows: int = 1000, random_state: int | None = None) -> None:
+    def __init__(self, max_depth: int = 3, rows: int | None = 1000, random_state: int | None = None) -> None:
         self.max_depth = max_depth
         self.rows = rows
         self.random_state = random_state
 
     def fit(self, matrix: np.ndarray, labels: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        weights = np.ones(len(labels)) if sample_weight is None else sample_weight
+        # Many rows share a weight, so splits often tie, and the last bit of a weight would choose between them. That
+        # bit comes from the processor's `exp`, and one other split changes every later round. So it is rounded away.
+        weights = np.ones(len(labels)) if sample_weight is None else sample_weight.astype(np.float32).astype(float)
         self.classes_ = np.flatnonzero(np.bincount(labels))
-        if len(labels) > self.rows:
+        if self.rows and len(labels) > self.rows:
+            self.note_ = f"Each tree was grown on {self.rows:,} rows, drawn by their boosting weights."
             # Priority sampling (Duffield, Lund and Thorup 2007).
             priority = weights / (1 - np.random.default_rng(self.random_state).random(len(labels)))
             bar = np.partition(priority, -self.rows)[-self.rows]

@@ -1,0 +1,8 @@
+# A linear SVM with the squared hinge loss, scikit-learn's default, for each class against the rest.
+_target_: sklearn.svm.LinearSVC
+_family_: reduction
+_search_:
+  C: {low: 0.01, high: 30.0, log: true}
+loss: squared_hinge
+C: 1.0
+tol: 0.01
