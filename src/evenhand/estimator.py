@@ -111,8 +111,7 @@ class EvenhandClassifier(ClassifierMixin, BaseEstimator):
 
     def _probabilities(self, rows: Any) -> np.ndarray:
         check_is_fitted(self)
-        with leaving_no_trace():
-            return self.predictor_.probabilities(self._named(rows))
+        return self.predictor_.probabilities(self._named(rows))
 
     def _named(self, rows: Any) -> pd.DataFrame:
         """A frame's columns are found by name, and an array's by position."""

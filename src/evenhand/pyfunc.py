@@ -2,14 +2,48 @@
 
 import os
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from mlflow.exceptions import MlflowException
 
 from evenhand.champion.predictor import Predictor
 from evenhand.champion.store import TRUST_VARIABLE, load_champion
+from evenhand.errors import UserError
+
+# The server calls from many threads. Learners are silenced through the warning filters, which all threads share.
+_ONE_AT_A_TIME = Lock()
 
 
-def _load_pyfunc(path: str) -> Predictor:
+class Refusal(MlflowException, ValueError):
+    """MLflow's server passes on the message of its own kind of error only."""
+
+
+@dataclass(frozen=True)
+class Served:
+    predictor: Predictor
+
+    def predict(self, rows: Any) -> pd.DataFrame:
+        try:
+            with _ONE_AT_A_TIME:
+                return self.predictor.predict(_as_table(rows))
+        except UserError as error:
+            raise Refusal.invalid_parameter_value(str(error)) from error
+
+
+def _as_table(rows: Any) -> Any:
+    """MLflow also hands over one record, a list of records, or a dict of columns."""
+    if isinstance(rows, dict) and not any(np.ndim(value) for value in rows.values()):
+        return pd.DataFrame([{name: np.asarray(value).item() for name, value in rows.items()}])
+    return pd.DataFrame(rows) if isinstance(rows, dict | list) else rows
+
+
+def _load_pyfunc(path: str) -> Served:
     trust = os.environ.get(TRUST_VARIABLE, "").replace(",", " ").split()
     if trust and str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
-    return load_champion(Path(path), trust)
+    return Served(load_champion(Path(path), trust))

@@ -45,10 +45,8 @@ def test_both_formats_hold_the_same_answers_and_the_kept_column(run, orders, tmp
 
 def test_batches_change_nothing(run, orders, monkeypatch, capsys):
     whole, said = run(orders, keep=["id"]), capsys.readouterr().out
-    read = predict.read_batches
-    monkeypatch.setattr(
-        predict, "read_batches", lambda *given: (b[at : at + 50] for b in read(*given) for at in range(0, len(b), 50))
-    )
+    monkeypatch.setattr("evenhand.reading.text.BLOCK", 2000)
+    monkeypatch.setattr("evenhand.reading.layout.HEAD_ROWS", 10)
     pd.testing.assert_frame_equal(run(orders, keep=["id"]), whole, atol=1e-5)
     assert capsys.readouterr().out == said
 

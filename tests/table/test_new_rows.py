@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.reading import delimited, text
 from evenhand.table.new_rows import read_batches
 
 GERMAN = "id;size;day;code;ok;y\n" + "".join(
@@ -58,20 +57,19 @@ def test_a_missing_column_is_named(conformed, schema):
 
 
 def test_a_column_of_words_is_not_read_as_missing_numbers(conformed, schema):
-    with pytest.raises(UserError, match="'size' held numbers"):
+    with pytest.raises(UserError, match="'size' has no readable number"):
         conformed("size,day,code,ok\n" + "big,,,\nsmall,,,\n" * 5, schema)
 
 
 @pytest.mark.parametrize("size", [30, 100_000])
 def test_the_files_last_row_can_settle_its_first(save, schema, monkeypatch, size):
-    monkeypatch.setattr(delimited, "read_block", lambda stream, path, most=size: text.read_block(stream, path, most))
+    monkeypatch.setattr("evenhand.reading.text.BLOCK", size)
     monkeypatch.setattr("evenhand.reading.layout.HEAD_ROWS", 3 if size == 30 else 200)
-    monkeypatch.setattr("evenhand.reading.layout.MOST_FOOTER_ROWS", 1)
     rows = "007,1.234,01/02/2024,003,True\n" * 8 + " 1.50,2.5,01/13/2024,003,True\n"
     batches = list(read_batches(save("id,size,day,code,ok\n" + rows, "new.csv"), schema))
     typed = pd.concat(map(schema.conform, batches))
     assert typed["size"].tolist() == [1.234] * 8 + [2.5]
-    assert typed["day"][0] == pd.Timestamp("2024-01-02")
+    assert typed["day"].iloc[0] == pd.Timestamp("2024-01-02")
     assert pd.concat(batches)["id"].tolist() == ["007"] * 8 + [" 1.50"]
 
 

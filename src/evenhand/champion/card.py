@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pandas as pd
 import yaml
 
 from evenhand.champion.predictor import Predictor
@@ -42,9 +43,10 @@ def _describe(predictor: Predictor, package: str) -> str:
         from mlflow.types import ColSpec, Schema
 
     types = {"O": "string", "f": "double", "b": "boolean"}
-    outputs = Schema([ColSpec(types[dtype.kind], name) for name, dtype in predictor.output_types.items()])
+    answers = predictor.predict(pd.DataFrame(columns=predictor.schema.needed))
+    outputs = Schema([ColSpec(types[dtype.kind], name) for name, dtype in answers.dtypes.items()])
     # Given the inputs, MLflow would match their names by its own stricter rules, and check each cell in Python.
-    metadata = {"champion": predictor.champion.name, "columns": dict(predictor.schema.kinds)}
+    metadata = {"champion": predictor.champion.name, "columns": predictor.schema.needed}
     model = Model(signature=ModelSignature(outputs=outputs), metadata=metadata)
     add_to_model(
         model, f"{package}.pyfunc", code=f"{package}.zip", conda_env="conda.yaml", python_env="python_env.yaml"

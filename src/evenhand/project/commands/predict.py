@@ -1,5 +1,6 @@
 """`evenhand predict`: scores a new file with a saved champion."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +14,10 @@ from evenhand.champion.store import load_champion
 from evenhand.errors import UserError, suggest
 from evenhand.findings import listed
 from evenhand.project.commands.prediction_file import SUFFIXES, write_predictions
+from evenhand.reading.source import ReadRequest
 from evenhand.scoring.metrics import Tally
-from evenhand.table.new_rows import read_batches
+from evenhand.table.intake import Batch
+from evenhand.table.new_rows import open_rows
 
 LABELS_SHOWN = 20
 Pairs = Counter[tuple[str, str]]  # rows by true and predicted label
@@ -27,14 +30,20 @@ def run(
     keep: Sequence[str] = (),
     sheet: str | None = None,
     trust: Sequence[str] = (),
+    reasons: int = 0,
 ) -> None:
     _check_out(out, file)
     predictor = load_champion(model_dir, trust)
+    source = open_rows(ReadRequest(file, sheet=sheet), predictor.schema)
     pairs: Pairs = Counter()
+    doubts: list[str] = []
+    batches = _read_ahead(predictor.read(source, doubts.append))
     try:
-        rows = write_predictions(out, _predict(predictor, file, sheet, list(dict.fromkeys(keep)), pairs))
+        rows = write_predictions(out, _predict(predictor, batches, list(dict.fromkeys(keep)), reasons, pairs))
     except (PermissionError, FileExistsError, NotADirectoryError) as error:
         raise UserError(f"Cannot write {out} ({error.strerror}). Close it if it is open, or change --out.") from error
+    for doubt in (*(finding.message for finding in source.findings), *doubts):
+        print(f"Warning: {doubt}", file=sys.stderr)
     print(f"Wrote {rows:,} predictions by {predictor.champion.name} to {out}")
     if pairs:
         print(*_score_lines(pairs, predictor.champion.classes), sep="\n")
@@ -48,22 +57,22 @@ def _check_out(out: Path, file: Path) -> None:
 
 
 def _predict(
-    predictor: Predictor, file: Path, sheet: str | None, keep: list[str], pairs: Pairs
+    predictor: Predictor, batches: Iterator[Batch], keep: list[str], reasons: int, pairs: Pairs
 ) -> Iterator[pd.DataFrame]:
     """Yields the output's batches, and counts the labelled rows into `pairs`."""
     raw = None
-    for raw in _read_ahead(read_batches(file, predictor.schema, sheet)):
-        answers = predictor.predict(raw)
+    for batch in batches:
+        raw, answers = batch.raw, predictor.answers(batch.features, reasons)
         truth = predictor.schema.labels_of(raw)
         if truth is not None:
             labelled = pd.DataFrame({"truth": truth.array, "predicted": answers["prediction"].array})
             pairs.update(labelled.value_counts(sort=False).to_dict())
         yield pd.concat([_kept(raw, keep, answers), answers], axis="columns")
     if raw is None:
-        raise UserError(f"{file} has no rows to predict.")
+        raise UserError("The file has no rows to predict.")
 
 
-def _read_ahead(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
     """Reads the next batch on another core while this one is predicted."""
     with ThreadPoolExecutor(1) as background:
         coming = background.submit(next, batches, None)
