@@ -13,10 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from evenhand.champion.predictor import Predictor
+from evenhand.champion.reasons import reasons_for
 from evenhand.champion.store import load_champion
 from evenhand.guest import leaving_no_trace
 from evenhand.reading.frames import as_frame, has_column_names
 from evenhand.settings import FILE_KEYS
+from evenhand.table.intake import NewRows
 
 Section = Mapping[str, Any] | None
 
@@ -102,19 +104,37 @@ class EvenhandClassifier(ClassifierMixin, BaseEstimator):
         return self._hold(call.predictor)
 
     def predict(self, X: Any) -> np.ndarray:
-        probabilities = self._probabilities(X)
-        return self.predictor_.schema.labels[self.predictor_.champion.decide(probabilities)]
+        return self._decided(self._probabilities(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each of `classes_`."""
         return self._probabilities(X)[:, _sorting(self.predictor_.schema.labels)]
 
-    def _probabilities(self, rows: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return self.predictor_.probabilities(self._named(rows))
+    def answers(self, X: Any) -> pd.DataFrame:
+        """The columns that `evenhand predict` writes, `confidence` and `review` among them, with the index of `X`."""
+        rows = self._named(X)
+        answers = self.predictor_.predict(rows)
+        label_of = dict(zip(self.predictor_.champion.classes, self.predictor_.schema.labels, strict=True))
+        return answers.assign(prediction=answers["prediction"].map(label_of))
+
+    def reasons(self, X: Any, count: int = 3) -> pd.DataFrame:
+        """Each row's `prediction`, and why: `reason_1` is the column that speaks most for it."""
+        rows = self._named(X)
+        features = pd.concat((batch.features for batch in self.predictor_.read(NewRows.of(rows))), ignore_index=True)
+        reasons = reasons_for(self.predictor_, features, count).set_axis(rows.index)
+        reasons.insert(0, "prediction", self._decided(self.predictor_.champion.probabilities(features)))
+        return reasons
+
+    def _probabilities(self, table: Any) -> np.ndarray:
+        rows = self._named(table)
+        return self.predictor_.probabilities(rows)
+
+    def _decided(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.predictor_.schema.labels[self.predictor_.champion.decide(probabilities)]
 
     def _named(self, rows: Any) -> pd.DataFrame:
         """A frame's columns are found by name, and an array's by position."""
+        check_is_fitted(self)
         if has_column_names(rows):
             return as_frame(rows)
         checked = validate_data(self, rows, reset=False, dtype=None, ensure_all_finite=False)

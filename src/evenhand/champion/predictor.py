@@ -49,12 +49,12 @@ class Predictor:
         batches = self.read(NewRows.of(as_frame(table)), tell)
         return np.concatenate([self.champion.probabilities(batch.features) for batch in batches])
 
-    def predict(self, table: Any, tell: Tell = warn, reasons: int = 0) -> pd.DataFrame:
+    def predict(self, table: Any, tell: Tell = warn) -> pd.DataFrame:
         raw = as_frame(table)
-        answers = [self.answers(batch.features, reasons) for batch in self.read(NewRows.of(raw), tell)]
+        answers = [self.answers(batch.features) for batch in self.read(NewRows.of(raw), tell)]
         return (pd.concat(answers) if len(answers) > 1 else answers[0]).set_axis(raw.index)
 
-    def answers(self, features: pd.DataFrame, reasons: int = 0) -> pd.DataFrame:
+    def answers(self, features: pd.DataFrame) -> pd.DataFrame:
         """The output's columns, for rows of typed features."""
         classes, probabilities = self.champion.classes, self.champion.probabilities(features)
         decided = self.champion.decide(probabilities)

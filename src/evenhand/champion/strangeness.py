@@ -10,13 +10,14 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
+from evenhand.champion.marks import DECADE
 from evenhand.champion.profile import POINTS, ColumnSummary
 from evenhand.table.losses import FEW_LEVELS, FEWEST_CELLS, Losses
 
 NOTABLE = 0.1  # a share of the rows
 FAR_SHIFT = 0.5  # the share of rows that must have crossed one of training's quantiles
 FEWEST_ROWS = 10  # from which a column's shape is judged, and not only each value
-DECADE = 3653
+MOST_SAMPLED = 5000
 
 
 def plausible_range(summary: ColumnSummary) -> tuple[float, float]:
@@ -29,29 +30,33 @@ def plausible_range(summary: ColumnSummary) -> tuple[float, float]:
 
 @dataclass
 class Spread:
-    """Where the numbers or dates of one column lie, counted batch by batch."""
+    """Evenly spaced values from one column of numbers or dates."""
 
     summary: ColumnSummary
     plausible: tuple[float, float]
-    batches: list[np.ndarray] = field(default_factory=list)  # each cut to evenly spaced values, so memory stays small
+    sample: np.ndarray = field(default_factory=lambda: np.empty(0))
+    step: int = 1
 
     def add(self, values: np.ndarray) -> None:
         if self.summary.kind == "date":
             values = (values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
-        self.batches.append(values[:: 1 + len(values) // (20_000 // (1 + len(self.batches)) + 100)].copy())
+        self.sample = np.concatenate([self.sample, values[:: self.step]])
+        while len(self.sample) > MOST_SAMPLED:
+            self.sample, self.step = self.sample[::2].copy(), 2 * self.step
 
     def doubt(self, name: str) -> str | None:
-        values = np.concatenate(self.batches)
-        values = values[~np.isnan(values)]
+        values = self.sample[~np.isnan(self.sample)]
         wild = values[(values < self.plausible[0]) | (values > self.plausible[1])]
         if len(values) >= FEWEST_ROWS and not self.summary.clock and self._has_moved(np.sort(values)):
-            found = f"its values run from {self._range(*np.quantile(values, [0.05, 0.95]))}"
-            usual = self._range(self.summary.quantile(0.05), self.summary.quantile(0.95))
-            return f"{name!r} is far from the training rows: most of {found}, where training's ran from {usual}. {self._advice}"
-        if len(wild) > NOTABLE * len(values):
-            usual = self._range(self.summary.quantiles[0], self.summary.quantiles[-1])
-            return f"{name!r} is far from the training rows: it has values such as {self._shown(wild[0])}, where training's ran from {usual}. {self._advice}"
-        return None
+            found = f"most of its values run from {self._range(*np.quantile(values, [0.01, 0.99]))}"
+            usual = self._range(self.summary.quantile(0.01), self.summary.quantile(0.99))
+        elif len(wild) > NOTABLE * len(values):
+            found = f"it has values such as {self._shown(wild[0])}"
+            usual = self._range(self.summary.quantile(0), self.summary.quantile(1))
+        else:
+            return None
+        advice = "Check how they are written." if self.summary.kind == "date" else "Check its unit."
+        return f"{name!r} is far from the training rows: {found}, where training's ran from {usual}. {advice}"
 
     def _has_moved(self, ascending: np.ndarray) -> bool:
         edges, points, rows = np.array(self.summary.quantiles), np.array(POINTS), len(ascending)
@@ -61,15 +66,11 @@ class Spread:
         reached = edges[(1 - points) * rows >= FEWEST_ROWS].max()
         return bool(crossed or (0 < ascending[-1] < reached / 20))
 
-    @property
-    def _advice(self) -> str:
-        return "Check how they are written." if self.summary.kind == "date" else "Check its unit."
-
     def _range(self, low: float, high: float) -> str:
         return f"{self._shown(low)} to {self._shown(high)}"
 
     def _shown(self, value: float) -> str:
-        return str(np.datetime64(int(value // 1), "D")) if self.summary.kind == "date" else f"{value:,.6g}"
+        return str(np.datetime64(int(value // 1), "D")) if self.summary.kind == "date" else f"{value:.6g}"
 
 
 class Watch:

@@ -90,7 +90,7 @@ class Losses:
 
 
 def _pattern(value: str) -> str:
-    return re.sub(rf"\d+|\b{MONTH}\b", "0", value.casefold())
+    return re.sub(rf"\d+|\b(?:{MONTH}|spring|summer|autumn|fall|winter)\b", "0", value.casefold())
 
 
 def _quoted(values: list[str]) -> str:

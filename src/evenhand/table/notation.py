@@ -23,6 +23,7 @@ EPOCH_UNITS = ((1e17, 1e-3), (1e14, 1), (1e10, 1e3), (1e8, 1e6))
 class Notation(Section):
     decimal: str = "."
     unit: str = ""
+    symbol: str = ""  # the per cent or currency sign that most training cells had
     fractions: bool = True  # 12% is 0.12, not 12
     day_first: bool | None = None  # None where the training file never showed an order
     dots_tell: bool = True  # that 01.02.2024 has the day first, unless the training file wrote it otherwise
@@ -64,7 +65,7 @@ class Notation(Section):
 
 
 def _since_1970(counts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Dates as JSON writers give them: counts of seconds, or of thousandths of them and so on. Their size tells which."""
+    """Dates as JSON writers give them: counts of seconds, milliseconds or less. Their size tells which."""
     sizes = np.abs(counts[wanted & np.isfinite(counts)])
     typical = np.median(sizes) if len(sizes) else 0
     microseconds = counts * next((unit for least, unit in EPOCH_UNITS if typical >= least), np.nan)

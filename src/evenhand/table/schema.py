@@ -55,7 +55,9 @@ class Schema(Section):
 
     def names_by_position(self, width: int) -> list[str] | None:
         """For a table that has no names of its own."""
-        return next((order for order in (list(self.file_columns), self.inputs, self.needed) if len(order) == width), None)
+        return next(
+            (order for order in (list(self.file_columns), self.inputs, self.needed) if len(order) == width), None
+        )
 
     def cells_of(self, raw: pd.DataFrame) -> Cells:
         """The columns in use, as they were written."""

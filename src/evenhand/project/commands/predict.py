@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.champion.predictor import Predictor
+from evenhand.champion.reasons import reasons_for
 from evenhand.champion.store import load_champion
 from evenhand.errors import UserError, suggest
 from evenhand.findings import listed
@@ -30,7 +31,7 @@ def run(
     keep: Sequence[str] = (),
     sheet: str | None = None,
     trust: Sequence[str] = (),
-    reasons: int = 0,
+    reasons: int | None = None,
 ) -> None:
     _check_out(out, file)
     predictor = load_champion(model_dir, trust)
@@ -57,12 +58,14 @@ def _check_out(out: Path, file: Path) -> None:
 
 
 def _predict(
-    predictor: Predictor, batches: Iterator[Batch], keep: list[str], reasons: int, pairs: Pairs
+    predictor: Predictor, batches: Iterator[Batch], keep: list[str], reasons: int | None, pairs: Pairs
 ) -> Iterator[pd.DataFrame]:
     """Yields the output's batches, and counts the labelled rows into `pairs`."""
     raw = None
     for batch in batches:
-        raw, answers = batch.raw, predictor.answers(batch.features, reasons)
+        raw, answers = batch.raw, predictor.answers(batch.features)
+        if reasons:
+            answers = answers.join(reasons_for(predictor, batch.features, reasons))
         truth = predictor.schema.labels_of(raw)
         if truth is not None:
             labelled = pd.DataFrame({"truth": truth.array, "predicted": answers["prediction"].array})
