@@ -8,13 +8,13 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
+from imblearn.over_sampling import SMOTEN, SMOTENC
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
-from sklearn.preprocessing import OneHotEncoder
 
 from evenhand.learning.importing import class_named
 from evenhand.learning.rows import Rows
+from evenhand.learning.smote_forms import quickened
 from evenhand.table.encoding import Layout
 
 SYNTHETIC = -1
@@ -52,26 +52,6 @@ def changed(sampler: Any, **parameters: Any) -> Any:
     return copy
 
 
-def for_columns(sampler: Any, rows: Rows) -> Any:
-    """SMOTE was published in three forms: for numbers, for numbers with categories, and for categories alone."""
-    if type(sampler) not in (SMOTE, SMOTENC):
-        return sampler
-    shared = {name: getattr(sampler, name) for name in ("sampling_strategy", "k_neighbors", "random_state")}
-    width, categories = rows.matrix.shape[1], len(rows.layout.levels)
-    if not categories:
-        return SMOTE(**shared)
-    if categories == width:
-        return SMOTEN(**shared)
-    return SMOTENC(list(range(width - categories, width)), categorical_encoder=_QuickOneHot(dtype=np.float32), **shared)
-
-
-class _QuickOneHot(OneHotEncoder):
-    """SMOTE-NC spends most of its time decoding sparse rows one by one. Dense rows give the same codes at once."""
-
-    def inverse_transform(self, X: sparse.csr_matrix) -> np.ndarray:
-        return super().inverse_transform(X.toarray())
-
-
 def reads_codes(sampler: Any) -> bool:
     """To any other sampler a code would be a quantity, so it gets a column for each level."""
     return isinstance(sampler, SMOTEN | SMOTENC)
@@ -100,7 +80,7 @@ def resample_once(sampler: Any, pool: Pool, rows: Rows) -> Pool:
     sampler, labels, present = numbered(sampler, pool.labels, rows.classes)
     shown = pool.matrix if reads_codes(sampler) else rows.layout.onehot(pool.matrix)
     with warnings.catch_warnings(action="ignore"):
-        given = sampler.fit_resample(shown.copy(), labels.copy())
+        given = quickened(sampler).fit_resample(shown.copy(), labels.copy())
     matrix, new_labels = _checked(given, shown.shape[1], len(present))
     source = _sources(sampler, (shown, labels), (matrix, new_labels))
     out, made = pool.take(source), source == SYNTHETIC

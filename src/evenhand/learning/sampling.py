@@ -10,8 +10,9 @@ from imblearn import under_sampling as under
 from imblearn.over_sampling.base import BaseOverSampler
 from imblearn.under_sampling.base import BaseUnderSampler
 
-from evenhand.learning.resampler import SYNTHETIC, Pool, changed, for_columns, numbered, reads_codes, resample_once
+from evenhand.learning.resampler import SYNTHETIC, Pool, changed, numbered, reads_codes, resample_once
 from evenhand.learning.rows import Rows, Sample, spread_copies, thin
+from evenhand.learning.smote_forms import for_columns
 
 MOST_SYNTHETIC_VALUES = 50_000_000  # 200 MB a fold
 MOST_ROWS = 50_000  # that one call of a sampler sees, as neighbour searches are quadratic
