@@ -146,11 +146,17 @@ def test_probabilities_after_undersampling_match_the_real_share(study, frame):
     assert probabilities[:, 1].mean() == pytest.approx(0.02, rel=0.1)
 
 
-def test_a_requirement_is_reported_on_the_test_rows(study, frame):
+def test_a_requirement_is_reported_with_its_counts_its_cells_and_its_price(study, frame):
     done = study(frame((900, 200), apart=0.7), *SMALL, "require=[{label: b, recall: 0.9}]")
     (outcome,), (_, (missed, found)) = done.verdict.requirements, done.verdict.test.confusion
-    assert outcome["test"] == pytest.approx(found / (missed + found)) and outcome["test"] > 0.8
-    assert outcome["met"] == (outcome["test"] >= 0.9)
+    assert (outcome.test.hits, outcome.test.rows) == (found, missed + found) and outcome.test.value > 0.8
+    assert outcome.expected.low < 0.9 < outcome.expected.value
+    board, recalls = done.board, done.comparison.evaluation.per_class.query("`class` == 'b'")
+    meeting = recalls[recalls.recall >= 0.9]
+    assert set(board.index[board.meets_requirements]) == set(meeting.model + "+" + meeting.remedy) != set()
+    free = study(frame((900, 200), apart=0.7), *SMALL).verdict
+    assert free.price is None and done.verdict.price.amount > 0.05
+    assert done.verdict.price.amount == pytest.approx(free.cv["f1_macro"] - done.verdict.cv["f1_macro"], abs=0.03)
 
 
 def test_a_race_stops_clear_losers_and_marks_them(study, frame):

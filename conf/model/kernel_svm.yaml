@@ -1,4 +1,5 @@
-# Exact SVMs up to `exact_rows` training rows; above that, a least-squares SVM on Nyström features.
+# Exact SVMs where the folds train on at most `exact_rows` rows; above that, a least-squares SVM on Nyström features.
+# The champion uses the method that the folds did.
 _target_: evenhand.learning.learners.kernel_svm.KernelSVM
 _family_: kernel
 _max_rows_: 100000

@@ -18,7 +18,7 @@ def contest(rows, noises, seed=0):
     for name, noise in noises.items():
         margin = 2 * truth - 1 + random.normal(0, noise, rows)
         cell = Cell(name, "none", "custom", "margin", [name], "none")
-        candidates.append(Candidate(cell, np.column_stack([-margin, margin]), (margin > 0).astype(int)))
+        candidates.append(Candidate(cell, np.column_stack([-margin, margin])))
     return candidates, Basis(np.arange(rows), truth, np.ones(rows))
 
 

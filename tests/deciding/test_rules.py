@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from imblearn.metrics import geometric_mean_score
 from scipy.special import softmax
 from sklearn import metrics
 
 from evenhand.deciding.calibration import calibrate
-from evenhand.deciding.rules import tune_rule
+from evenhand.deciding.rules import Known, Rule, best_rule, meeting_requirements
 from evenhand.scoring.objective import Objective
 from evenhand.settings import Requirement
 
@@ -13,6 +14,7 @@ SCORERS = {
     "f1_weighted": lambda truth, predicted: metrics.f1_score(truth, predicted, average="weighted"),
     "fbeta_macro": lambda truth, predicted: metrics.fbeta_score(truth, predicted, beta=2, average="macro"),
     "balanced_accuracy": metrics.balanced_accuracy_score,
+    "g_mean": lambda truth, predicted: geometric_mean_score(truth, predicted.astype(int)),
     "mcc": metrics.matthews_corrcoef,
 }
 
@@ -26,7 +28,8 @@ def world(offsets, rows=6000, seed=0):
 
 def tuned(probabilities, truth, metric="f1_macro", costs=None, requirements=()):
     objective = Objective(metric, 2.0, len(probabilities), costs, list(requirements))
-    return tune_rule(probabilities, truth, np.ones(len(truth)), objective)
+    known = Known(probabilities, truth, np.ones(len(truth)))
+    return meeting_requirements(best_rule(known, objective), known, objective)
 
 
 @pytest.mark.parametrize("metric", SCORERS)
@@ -81,3 +84,40 @@ def test_probabilities_that_say_nothing_give_the_commonest_class():
     truth = np.repeat([0, 1, 2], [700, 200, 100])
     constant = np.tile([[0.7], [0.2], [0.1]], 1000)
     assert set(tuned(constant, truth).decide(constant)) == {0}
+
+
+@pytest.mark.parametrize("metric", ["roc_auc_macro", "average_precision_macro", "cross_entropy", "brier"])
+def test_a_metric_of_scores_gets_the_rule_of_macro_f1(metric):
+    case = world([0, -2, -3])
+    assert np.array_equal(tuned(*case, metric).gains, tuned(*case).gains)
+
+
+def test_g_mean_finds_a_class_that_the_likeliest_class_never_is():
+    probabilities, truth = world([0, -1, -7], 30_000)
+    assert not ((probabilities.argmax(axis=0) == 2) & (truth == 2)).any()
+    assert SCORERS["g_mean"](truth, tuned(probabilities, truth, "g_mean").decide(probabilities)) > 0.55
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.05, 0.6])
+def test_a_budget_goes_to_the_likeliest_rows(rate):
+    probabilities, truth = world([0, -1, -2])
+    named = (
+        tuned(probabilities, truth, requirements=[(2, Requirement(label="c", rate=rate))]).decide(probabilities) == 2
+    )
+    assert named.mean() == pytest.approx(rate)
+    assert probabilities[2, named].min() > probabilities[2, ~named].max() - 1e-3
+
+
+def test_two_budgets_and_a_recall_hold_together():
+    probabilities, truth = world([0, -1, -2, -2])
+    wishes = {1: {"recall": 0.5}, 2: {"rate": 0.1}, 3: {"rate": 0.05}}
+    required = [(label, Requirement(label="x", **wish)) for label, wish in wishes.items()]
+    predicted = tuned(probabilities, truth, requirements=required).decide(probabilities)
+    assert np.bincount(predicted)[2:] / len(truth) == pytest.approx([0.1, 0.05], rel=0.02)
+    assert (predicted[truth == 1] == 1).mean() >= 0.5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_gains_are_applied_as_a_matrix_product(seed):
+    probabilities, gains = world([0, -1, -2, 0], 50, seed)[0], np.random.default_rng(seed).integers(-2, 3, (4, 4))
+    assert Rule(gains).expected_gains(probabilities) == pytest.approx(gains.T @ probabilities)

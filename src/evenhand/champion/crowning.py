@@ -1,25 +1,29 @@
 """Choose a recipe on the training rows, test it once, then build it from all rows."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from evenhand.champion import promises
 from evenhand.champion.contest import Contest
 from evenhand.champion.importance import permutation_importance
 from evenhand.champion.model import Champion
 from evenhand.champion.predictor import Predictor
+from evenhand.champion.profiling import make_profile
 from evenhand.champion.refitting import Builder
-from evenhand.champion.verdict import Estimate, Predictions, Verdict, measure, requirements_met
+from evenhand.champion.verdict import Estimate, Verdict, measure
 from evenhand.comparing.evaluation import Evaluation
 from evenhand.comparing.grid import Grid
-from evenhand.comparing.selection import Candidate
+from evenhand.comparing.heldout import resampled_units
+from evenhand.comparing.selection import Recipe
 from evenhand.execution.engines import in_parallel
 from evenhand.scoring.objective import Objective
+from evenhand.scoring.predictions import Predictions
 from evenhand.settings import ChampionStage, Execution
 from evenhand.table.preparation import Prepared
-from evenhand.table.table import Split
+from evenhand.table.table import Split, Table
 
 
 @dataclass(frozen=True)
@@ -31,58 +35,71 @@ class Crowning:
 
 @dataclass(frozen=True)
 class _Tested:
-    predictions: Predictions
-    importance: list[dict[str, Any]]
+    predictions: Predictions | None  # None with no test rows
+    importance: list[Any]
     rows_per_second: int
 
 
 def crown(
     prepared: Prepared, split: Split, grid: Grid, evaluation: Evaluation, settings: ChampionStage, execution: Execution
 ) -> Crowning:
-    table, held_out, seed = prepared.table, evaluation.held_out, settings.seed
-    objective = Objective.of(settings.goal, table.classes)
-    finished = [cell for cell in grid.scored if cell.folds == len(split.folds)]
-    candidates = [Candidate(cell, grid.scores[cell.pair], evaluation.decisions[cell.name]) for cell in finished]
-    contest = Contest.of(candidates, held_out, objective, settings.champion)
-
-    rows, bases = zip(*contest.turns(), strict=True)
-    recipe, *others = in_parallel(Contest.choose, contest, [held_out.everything(), *bases], execution)
+    table = prepared.table
+    contest = Contest.of(grid, evaluation, Objective.of(settings.goal, table.classes), settings.champion)
+    recipe, *others = in_parallel(Contest.choose, contest, contest.bases(), execution, title="Choosing the champion")
     builder = Builder(recipe, contest, grid.specs, settings.resample, table, settings.refits)
     jobs: list[Any] = [_test, _build]
-    tested, champion = in_parallel(lambda builder, job: job(builder, split), builder, jobs, execution)
+    tested, champion = in_parallel(
+        lambda builder, job: job(builder, split), builder, jobs, execution, title="Building the champion"
+    )
+    rows = _final_rows(table, split)
+    verdict = _judge(builder, others, tested, len(rows), settings)
+    if verdict.review:
+        champion = replace(champion, review_bar=verdict.review.bar)
+    profile = make_profile(table, rows, verdict, group=settings.given.get("data", {}).get("group"))
+    return Crowning(Predictor(champion, prepared.schema, settings.given, profile), verdict, tested.rows_per_second)
 
-    unseen = contest.apply(list(zip(rows, others, strict=True)))
-    expected = Estimate.of(unseen, objective, table.classes, seed, contest.side_by_side([recipe, *others]))
-    test = Estimate.of(tested.predictions, objective, table.classes, seed)
-    verdict = Verdict(
+
+def _judge(builder: Builder, others: list[Recipe], tested: _Tested, rows: int, settings: ChampionStage) -> Verdict:
+    """`others` are the recipes chosen without each fold."""
+    recipe, contest, labels = builder.recipe, builder.contest, builder.table.classes
+    objective, seed, accuracy = contest.objective, settings.seed, settings.review.accuracy
+    unseen, test = contest.unseen(others), tested.predictions
+    free = contest.unseen([replace(other, rule=other.free_rule) for other in others]) if objective.wishes else None
+    return Verdict(
         name=recipe.name,
         members=list(zip(recipe.cells, recipe.blend.weights, strict=True)),
         metric=objective.metric,
-        cv=measure(contest.apply([(np.arange(len(held_out.truth)), recipe)]), objective),
-        expected=expected,
-        test=test,
-        requirements=requirements_met(objective, expected, test),
+        cv=measure(contest.seen(recipe), objective),
+        expected=Estimate.of(unseen, measure(unseen, objective, seed), objective, labels),
+        test=Estimate.of(test, measure(test, objective, seed, like=unseen), objective, labels) if test else None,
+        requirements=promises.outcomes(objective, labels, unseen, test),
         importance=tested.importance,
-        rows=len(_final_rows(builder, split)),
+        rows=rows,
+        price=promises.price(objective, unseen, free) if free else None,
+        review=promises.review(accuracy, unseen, test) if accuracy else None,
+        shares=contest.held_out.shares,
     )
-    return Crowning(Predictor(champion, prepared.schema, settings.given), verdict, tested.rows_per_second)
 
 
 def _test(builder: Builder, split: Split) -> _Tested:
-    champion, table, test = builder.build(split.train), builder.table, split.test
-    features, truth = table.features.iloc[test], table.labels[test]
+    """With no test rows, the last fold shows the columns' importance and the speed, and gives no score."""
+    learned, scored = (split.train, split.test) if len(split.test) else (split.folds[-1].fit, split.folds[-1].scored)
+    champion, table, shares = builder.build(learned), builder.table, builder.contest.held_out.shares
+    features, truth = table.features.iloc[scored], table.labels[scored]
     started = time.perf_counter()
     probabilities = champion.probabilities(features)
     speed = len(truth) / (time.perf_counter() - started)
-    predictions = Predictions(test, truth, table.groups[test], probabilities, champion.decide(probabilities))
+    weights = shares.weights(truth) if shares and shares.source == "prevalence" else None
+    answers = probabilities, champion.decide(probabilities)
+    predictions = Predictions(scored, truth, resampled_units(table)[scored], *answers, weights=weights)
     importance = permutation_importance(champion, features, truth, builder.contest.objective, builder.resample.seed)
-    return _Tested(predictions, importance, round(speed))
+    return _Tested(predictions if len(split.test) else None, importance, round(speed))
 
 
 def _build(builder: Builder, split: Split) -> Champion:
-    return builder.build(_final_rows(builder, split))
+    return builder.build(_final_rows(builder.table, split))
 
 
-def _final_rows(builder: Builder, split: Split) -> np.ndarray:
+def _final_rows(table: Table, split: Split) -> np.ndarray:
     """The user's own test table stays unseen, so that they can go on scoring the saved model on it."""
-    return np.union1d(split.train, split.test) if builder.table.given_test is None else split.train
+    return np.union1d(split.train, split.test) if table.given_test is None else split.train

@@ -18,6 +18,7 @@ from evenhand.learning.fitting import Fitted, fit
 from evenhand.learning.learners.forest import Forest
 from evenhand.learning.remedies import apply_remedy
 from evenhand.learning.rows import Rows, Sample
+from evenhand.learning.sizing import sized
 from evenhand.learning.voting import Vote
 from evenhand.scoring.costs import cost_matrix
 from evenhand.settings import ModelSpec, ResampleStage
@@ -77,7 +78,8 @@ class Builder:
         probe = np.random.default_rng(0).permuted(rows.matrix[:: 1 + len(rows.matrix) // PROBED_ROWS], axis=0)
         for seed in self._seeds:
             sample = sample_of(cell.sample, seed)
-            fits = [fit_portable(self.specs[model], rows, sample, seed) for model in cell.members]
+            specs = [sized(self.specs[model], cell.training_rows) for model in cell.members]
+            fits = [fit_portable(spec, rows, sample, seed) for spec in specs]
             member = Member(fits, learner if isinstance(learner, Vote) else None)
             scores = member.scores(probe)
             if np.array_equal(scores, last):

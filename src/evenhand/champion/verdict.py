@@ -1,28 +1,22 @@
 """How good the champion will really be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from evenhand.champion.promises import Outcome, Price, Review
 from evenhand.comparing.grid import Cell
-from evenhand.scoring.metrics import Tally, by_class, confusion
+from evenhand.scoring.chance import against_chance
+from evenhand.scoring.metrics import by_class, confusion
 from evenhand.scoring.objective import Objective
-from evenhand.scoring.ranking import calibration_error, score_quality
-from evenhand.scoring.uncertainty import LEVEL, Bootstrap
+from evenhand.scoring.predictions import Predictions
+from evenhand.scoring.ranking import calibration_error, influence, score_quality
+from evenhand.scoring.uncertainty import LEVEL, Bootstrap, Spread, interval_ends
+from evenhand.table.shares import Shares
 
 MEASURABLE_ROWS = 10  # with fewer, one row moves a class's recall by more than a tenth
-
-
-@dataclass(frozen=True)
-class Predictions:
-    positions: np.ndarray
-    truth: np.ndarray
-    groups: np.ndarray
-    probabilities: np.ndarray  # a column for each class
-    predicted: np.ndarray
-    repeats: int = 1
-    widening: float = 1.0
+FEW_GROUPS = 30
 
 
 @dataclass(frozen=True)
@@ -31,19 +25,17 @@ class Estimate:
 
     predictions: Predictions
     scores: dict[str, float]
-    confusion: np.ndarray
+    confusion: np.ndarray  # weighted as the predictions are
     classes: list[dict[str, Any]]  # each one's label and scores
 
     @classmethod
-    def of(
-        cls, predictions: Predictions, objective: Objective, labels: list[str], seed: int, choices: Tally | None = None
-    ) -> "Estimate":
-        matrix = confusion(predictions.truth, predictions.predicted, len(labels))
+    def of(cls, rows: Predictions, scores: dict[str, float], objective: Objective, labels: list[str]) -> "Estimate":
+        matrix = confusion(rows.truth, rows.predicted, len(labels), rows.weights)
         own = by_class(matrix, objective.beta)
-        own["support"] = own["support"] // predictions.repeats
+        own["support"] = np.bincount(rows.truth, minlength=len(labels)) // rows.repeats
         own["measurable"] = own["support"] >= MEASURABLE_ROWS
         classes = [{"label": label} | {name: own[name][at].item() for name in own} for at, label in enumerate(labels)]
-        return cls(predictions, measure(predictions, objective, seed, choices), matrix, classes)
+        return cls(rows, scores, matrix, classes)
 
 
 @dataclass(frozen=True)
@@ -53,14 +45,19 @@ class Verdict:
     metric: str
     cv: dict[str, float]  # on the rows that chose it
     expected: Estimate
-    test: Estimate
-    requirements: list[dict[str, Any]]
-    importance: list[dict[str, Any]]
+    test: Estimate | None  # None with no test rows
+    requirements: list[Outcome]
+    importance: list[Any]
     rows: int  # that the saved champion learned from
+    price: Price | None = None
+    review: Review | None = None
+    shares: Shares | None = None  # where scores are for other class shares than the training rows'
+    allowance: dict[str, float] = field(default_factory=dict)  # by metric: the part of `expected` that more rows add
+    notes: tuple[str, ...] = ()
 
     @property
     def scores(self) -> dict[str, dict[str, float]]:
-        return {"cv": self.cv, "expected": self.expected.scores, "test": self.test.scores}
+        return {"cv": self.cv, "expected": self.expected.scores} | ({"test": self.test.scores} if self.test else {})
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -84,29 +81,28 @@ class Verdict:
 
 
 def measure(
-    predictions: Predictions, objective: Objective, seed: int | None = None, choices: Tally | None = None
+    rows: Predictions, objective: Objective, seed: int | None = None, like: Predictions | None = None
 ) -> dict[str, float]:
-    """Every score; given a seed, with intervals and the comparison with chance."""
-    truth, probabilities = predictions.truth, predictions.probabilities
-    scores = objective.summarise(truth, predictions.predicted) | score_quality(probabilities, "probability", truth)
-    scores["calibration_error"] = calibration_error(probabilities, truth)
+    """Every score; given a seed, with intervals and the comparison with chance.
+
+    A few groups show little of how groups differ. Then the groups of `like`, from the same source, are heard too.
+    """
+    scores = objective.summarise(rows.truth, rows.predicted, rows.weights)
+    scores |= score_quality(rows.probabilities, "probability", rows.truth, rows.weights)
+    scores["calibration_error"] = calibration_error(rows.probabilities, rows.truth, rows.weights)
+    if objective.metric not in scores:  # rows of a single class have no order
+        scores[objective.metric] = objective.merit_of(rows.truth, rows.probabilities, rows.predicted)
     if seed is not None:
-        bootstrap = Bootstrap(truth, predictions.groups, objective, seed, predictions.repeats)
-        resampled = bootstrap.resample(predictions.predicted)
-        scores |= bootstrap.intervals(resampled, scores, predictions.widening, choices)
-        scores["chance"], scores["chance_p_value"] = bootstrap.against_chance(predictions.predicted)
+        bootstrap, spread = _resampled(rows, objective, seed)
+        is_thin = bootstrap.groups < min(FEW_GROUPS, len(rows.truth) / 2)
+        margins = spread.margins(_resampled(like, objective, seed)[1] if like and is_thin else None)
+        scores |= interval_ends(scores, {name: rows.widening * margin for name, margin in margins.items()})
+        scores["chance"], scores["chance_p_value"] = against_chance(rows, bootstrap)
     return {name: round(value, 8) for name, value in scores.items()}
 
 
-def requirements_met(objective: Objective, expected: Estimate, test: Estimate) -> list[dict[str, Any]]:
-    """`test` and `met` are None for a class with no test rows."""
-    outcomes = []
-    for label, wish in objective.requirements:
-        tested = test.classes[label]
-        for name, minimum in (("recall", wish.recall), ("precision", wish.precision)):
-            if minimum:
-                found = tested[name] if tested["support"] else None
-                wanted = {"label": tested["label"], "measure": name, "minimum": minimum}
-                met = None if found is None else found >= minimum
-                outcomes.append(wanted | {"expected": expected.classes[label][name], "test": found, "met": met})
-    return outcomes
+def _resampled(rows: Predictions, objective: Objective, seed: int) -> tuple[Bootstrap, Spread]:
+    bootstrap = Bootstrap(rows.truth, rows.groups, objective, seed, rows.repeats, rows.weights)
+    facts = rows.probabilities, rows.truth, rows.weights
+    pulls = influence(objective.metric, *facts) if objective.judges_scores else None
+    return bootstrap, bootstrap.spread(bootstrap.resample(rows.predicted), pulls)

@@ -8,10 +8,12 @@ import pandas as pd
 
 from evenhand.comparing.grid import Grid
 from evenhand.comparing.heldout import HeldOut
-from evenhand.comparing.leaderboard import Scorer, leaderboard, per_class, remedy_effects
+from evenhand.comparing.leaderboard import leaderboard, per_class, remedy_effects
+from evenhand.comparing.scorer import Scorer
 from evenhand.execution.engines import in_parallel
 from evenhand.scoring.objective import Objective
 from evenhand.settings import EvaluateStage, Execution
+from evenhand.table.shares import real_shares
 from evenhand.table.table import Split, Table
 
 
@@ -23,16 +25,20 @@ class Evaluation:
     leaderboard: pd.DataFrame
     per_class: pd.DataFrame
     effects: list[dict[str, Any]]
+    merits: dict[str, list[float]]  # by finished cell: on all held-out rows, then on each turn's basis
 
 
 def evaluate(table: Table, split: Split, grid: Grid, settings: EvaluateStage, execution: Execution) -> Evaluation:
-    held_out, objective = HeldOut.of(table, split), Objective.of(settings.goal, table.classes)
-    scored = in_parallel(Scorer.score, Scorer(grid, held_out, objective, settings.seed), grid.scored, execution)
+    held_out = HeldOut.of(table, split, real_shares(table, settings.prevalence))
+    objective = Objective.of(settings.goal, table.classes)
+    scorer = Scorer(grid, held_out, objective, settings.seed)
+    scored = in_parallel(Scorer.score, scorer, grid.scored, execution)
     return Evaluation(
         held_out,
         {entry.cell.name: entry.predicted for entry in scored},
         {entry.cell.name: entry.confusion for entry in scored},
-        leaderboard(grid.cells, scored, objective),
-        per_class(scored, table.classes, objective.beta),
-        remedy_effects(scored, objective),
+        leaderboard(grid.cells, scored, objective, scorer.judge),
+        per_class(scored, table.classes),
+        remedy_effects(scored, objective, scorer.judge),
+        {entry.cell.name: entry.merits for entry in scored if entry.merits},
     )

@@ -1,10 +1,12 @@
 """The held-out rows of all folds, end to end: the order in which every cell's scores are stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from evenhand.learning.rows import thin
+from evenhand.table.shares import Shares
 from evenhand.table.table import Split, Table
 
 BASIS_ROWS = 100_000
@@ -16,34 +18,58 @@ class Basis:
 
     rows: np.ndarray  # indexes into the held-out rows
     truth: np.ndarray
-    weights: np.ndarray  # how many of the table's rows each stands for
+    weights: np.ndarray  # how many rows each stands for, at the real class shares
+    repeats: int = 1
 
     def thinned(self, most: int) -> "Basis":
         kept, stands_for = thin(self.truth, most, seed=0)
-        return Basis(self.rows[kept], self.truth[kept], self.weights[kept] * stands_for)
+        return replace(self, rows=self.rows[kept], truth=self.truth[kept], weights=self.weights[kept] * stands_for)
+
+
+def resampled_units(table: Table) -> np.ndarray:
+    """Each row's group. In time order, neighbours are alike too, so whole stretches of groups are the units."""
+    if table.times is None:
+        return table.groups
+    _, group, sizes = np.unique(table.groups, return_inverse=True, return_counts=True)
+    order = np.argsort(np.bincount(group, np.unique(table.times, return_inverse=True)[1]) / sizes, kind="stable")
+    stretches, earlier = round(2 * len(group) ** (1 / 3)), np.cumsum(sizes[order]) - sizes[order]
+    return (earlier * stretches // len(group))[np.argsort(order)][group]
 
 
 @dataclass(frozen=True)
 class HeldOut:
     positions: np.ndarray
     truth: np.ndarray
-    groups: np.ndarray
+    groups: np.ndarray  # the units that are resampled
     repeat: np.ndarray
     fold: np.ndarray
     folds: list[tuple[int, int]]  # each one's repeat and number
     in_time_order: bool
+    shares: Shares | None = None  # the real ones, where they are not those of these rows
 
     @classmethod
-    def of(cls, table: Table, split: Split) -> "HeldOut":
+    def of(cls, table: Table, split: Split, shares: Shares | None = None) -> "HeldOut":
         positions = np.concatenate([fold.scored for fold in split.folds])
         folds = [(fold.repeat, fold.number) for fold in split.folds]
         repeat, number = np.repeat(folds, [len(fold.scored) for fold in split.folds], axis=0).T
-        truth, groups = table.labels[positions], table.groups[positions]
-        return cls(positions, truth, groups, repeat, number, folds, in_time_order=table.times is not None)
+        truth, groups = table.labels[positions], resampled_units(table)[positions]
+        return cls(positions, truth, groups, repeat, number, folds, table.times is not None, shares)
+
+    def weights_of(self, rows: np.ndarray | slice) -> np.ndarray | None:
+        return self.shares.weights(self.truth[rows]) if self.shares else None
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return self.weights_of(slice(None))
 
     @property
     def repeats(self) -> int:
         return int(self.repeat.max()) + 1
+
+    @property
+    def fit(self) -> np.ndarray:
+        """Which of `folds` each row was scored in."""
+        return self.repeat * (len(self.folds) // self.repeats) + self.fold
 
     @property
     def widening(self) -> float:
@@ -52,18 +78,22 @@ class HeldOut:
         return float(np.sqrt(1 + folds / max(folds - 1, 1)))
 
     def everything(self) -> Basis:
-        rows = np.arange(len(self.truth))
-        return Basis(rows, self.truth, np.full(len(rows), 1 / self.repeats)).thinned(BASIS_ROWS)
+        return self._basis(np.arange(len(self.truth)), self.repeats)
 
     def turns(self) -> list[tuple[np.ndarray, Basis]]:
         """Each fold's rows, with the rows that may tune what is scored on them: its repeat's other folds.
 
-        In time order those are the earlier folds, so the first has none.
+        In time order those are the earlier folds, so the first has no turn.
         """
         turns = []
         for repeat, number in self.folds:
             same_repeat = self.repeat == repeat
             others = np.flatnonzero(same_repeat & (self.fold < number if self.in_time_order else self.fold != number))
-            basis = Basis(others, self.truth[others], np.ones(len(others))).thinned(BASIS_ROWS)
-            turns.append((np.flatnonzero(same_repeat & (self.fold == number)), basis))
+            if len(others):
+                turns.append((np.flatnonzero(same_repeat & (self.fold == number)), self._basis(others)))
         return turns
+
+    def _basis(self, rows: np.ndarray, repeats: int = 1) -> Basis:
+        # The lightest row counts as one, so that an enriched class is trusted for the rows that it has.
+        weights = self.shares.weights(self.truth[rows]) if self.shares else np.ones(len(rows))
+        return Basis(rows, self.truth[rows], weights / weights.min() / repeats, repeats).thinned(BASIS_ROWS)

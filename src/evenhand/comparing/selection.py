@@ -9,7 +9,7 @@ from evenhand.comparing.grid import Cell
 from evenhand.comparing.heldout import Basis
 from evenhand.deciding.blend import Blend
 from evenhand.deciding.calibration import Calibration, calibrate, evidence
-from evenhand.deciding.rules import Rule, tune_rule
+from evenhand.deciding.rules import Known, Rule, best_rule, meeting_requirements
 from evenhand.scoring.objective import Objective
 from evenhand.settings import BASELINE
 
@@ -25,7 +25,6 @@ EVENNESS = 5  # giving one cell all the weight costs as much as this many errors
 class Candidate:
     cell: Cell
     scores: np.ndarray  # out of fold
-    predicted: np.ndarray  # as on the leaderboard
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Recipe:
     cells: list[Cell]
     blend: Blend
     rule: Rule
+    free_rule: Rule  # what it would be with no requirement
 
     @property
     def name(self) -> str:
@@ -45,16 +45,20 @@ class Recipe:
 
 
 def choose(candidates: list[Candidate], basis: Basis, objective: Objective, blending: bool) -> Recipe:
-    """Sees only the `basis` rows, so repeating it on other folds shows what the whole choice is worth."""
+    """The candidates come best first.
+
+    Only the `basis` rows are seen, so repeating this on other folds shows what the whole choice is worth.
+    """
     entrants = [candidate for candidate in candidates if _may_enter(candidate.cell, blending)] or candidates
-    shortlist = _shortlist(entrants, basis, objective)[: SHORTLIST if blending else 1]
+    shortlist = _shortlist(entrants)[: SHORTLIST if blending else 1]
     votes = _greedy_votes(shortlist, basis.thinned(BLENDING_ROWS)) if len(shortlist) > 1 else np.ones(1)
     chosen = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
     members = [shortlist[at] for at in chosen]
     calibrations, probabilities = zip(*(_calibrated(member, basis) for member in members), strict=True)
     blend = Blend([member.cell.kind for member in members], list(calibrations), (votes[chosen] / votes.sum()).tolist())
-    rule = tune_rule(np.tensordot(blend.weights, probabilities, 1), basis.truth, basis.weights, objective)
-    return Recipe([member.cell for member in members], blend, rule)
+    known = Known(np.tensordot(blend.weights, probabilities, 1), basis.truth, basis.weights, basis.repeats)
+    rule = best_rule(known, objective)
+    return Recipe([member.cell for member in members], blend, meeting_requirements(rule, known, objective), rule)
 
 
 def _may_enter(cell: Cell, blending: bool) -> bool:
@@ -68,14 +72,10 @@ def _calibrated(candidate: Candidate, basis: Basis) -> tuple[Calibration, np.nda
     return calibration, calibration.apply(logits)
 
 
-def _shortlist(candidates: list[Candidate], basis: Basis, objective: Objective) -> list[Candidate]:
-    """Best first, each fit once, and only a few cells of any model or its trials: a blend needs variety."""
-
-    def merit(candidate: Candidate) -> float:
-        return float(objective.merit(objective.tally(basis.truth, candidate.predicted[basis.rows], basis.weights)))
-
+def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
+    """Each fit once, and only a few cells of any model or its trials: a blend needs variety."""
     shortlist, fits, of_model = [], set(), Counter[str]()
-    for candidate in sorted(candidates, key=merit, reverse=True):
+    for candidate in candidates:
         cell, model = candidate.cell, candidate.cell.tuned_from or candidate.cell.model
         if cell.pair not in fits and of_model[model] < CELLS_PER_MODEL:
             shortlist.append(candidate)

@@ -31,6 +31,9 @@ class Tally:
         costs = 1 - np.eye(matrix.shape[-1]) if costs is None else costs
         return cls(np.einsum("...ii->...i", matrix), matrix.sum(-2), matrix.sum(-1), (matrix * costs).sum(-1))
 
+    def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> "Tally":
+        return Tally(change(self.hits), change(self.predicted), change(self.actual), change(self.cost))
+
     @property
     def rows(self) -> np.ndarray:
         return self.actual.sum(-1)
@@ -42,6 +45,11 @@ class Tally:
     @property
     def recall(self) -> np.ndarray:
         return ratio(self.hits, self.actual)
+
+    @property
+    def rate(self) -> np.ndarray:
+        """The share of rows that get each label."""
+        return ratio(self.predicted, self.rows[..., None])
 
     def fbeta(self, beta: float = 1.0) -> np.ndarray:
         return ratio((1 + beta**2) * self.hits, beta**2 * self.actual + self.predicted)
@@ -91,7 +99,12 @@ METRICS: dict[str, Callable[[Tally, float], np.ndarray]] = {
 
 def direction(metric: str) -> int:
     """1 where higher is better, -1 where lower is."""
-    return -1 if metric == "cost" else 1
+    return -1 if metric in ("cost", "cross_entropy", "brier") else 1
+
+
+def limits(metric: str) -> tuple[float, float]:
+    """The least and the most that it can be."""
+    return -1 if metric == "mcc" else 0, 1 if direction(metric) > 0 else np.inf
 
 
 def summarise(matrix: np.ndarray, beta: float = 2.0, costs: np.ndarray | None = None) -> dict[str, float]:

@@ -11,13 +11,17 @@ from sklearn.svm import SVC
 from evenhand.learning.rows import thin
 
 BATCH_ROWS = 8192
+MOST_GROWTH = 2.5  # times `exact_rows`: an exact fit's memory grows with the square of its rows
 
 
 class KernelSVM(ClassifierMixin, BaseEstimator):
     """One-vs-rest SVMs on a Gaussian (`rbf`) or `exponential` kernel; `gamma` is relative to the data's spread.
 
     Above `exact_rows` it becomes a least-squares SVM on Nyström features, whose cost is linear in the rows.
+    `exact` makes that choice whatever the rows.
     """
+
+    exact: bool | None = None  # champions that were saved without it
 
     def __init__(
         self,
@@ -27,6 +31,7 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         exact_rows: int = 2500,
         landmarks: int = 500,
         random_state: int = 0,
+        exact: bool | None = None,
     ) -> None:
         self.C = C
         self.gamma = gamma
@@ -34,19 +39,28 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         self.exact_rows = exact_rows
         self.landmarks = landmarks
         self.random_state = random_state
+        self.exact = exact
+
+    def settled_for(self, rows: int) -> dict[str, bool]:
+        """The two methods' margins are on different scales, so one calibration cannot serve both."""
+        return {"exact": rows <= self.exact_rows if self.exact is None else self.exact}
 
     def fit(self, matrix: np.ndarray, labels: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         if self.kernel not in ("rbf", "exponential"):
             raise ValueError(f"kernel must be rbf or exponential, not {self.kernel!r}")
         self.classes_ = np.unique(labels)
         self.spread_ = float(matrix.var(axis=0).sum()) or 1.0
-        if len(labels) <= self.exact_rows:
+        if self.settled_for(len(labels))["exact"]:
             self._fit_exact(matrix, labels, sample_weight)
         else:
             self._fit_approximate(matrix, labels, sample_weight)
         return self
 
     def _fit_exact(self, matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray | None) -> None:
+        if len(labels) > (most := int(MOST_GROWTH * self.exact_rows)):
+            kept, stands_for = thin(labels, most, self.random_state)
+            matrix, labels, weights = matrix[kept], labels[kept], stands_for * (1 if weights is None else weights[kept])
+            self.note_ = f"Fitted on a sample of {most:,} rows that keeps every rare row; raise exact_rows for more."
         self.basis_ = matrix
         similarity = self._similarity(matrix).astype(float)
         positives = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
