@@ -8,6 +8,7 @@ import shlex
 import sys
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from evenhand.errors import UserError
@@ -26,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     print_any_text()
     exit_quickly()
     try:
-        options.action(options)
+        return options.action(options) or 0
     except UserError as error:
         return _fail(str(error), 2)
     except KeyboardInterrupt:
@@ -41,7 +42,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if error.errno in (errno.ENOSPC, errno.EDQUOT) or re.fullmatch(r"\d+ requested and \d+ written", str(error)):
             return _fail("The disk is full. Free some space and run again; finished fits are kept.", 1)
         raise
-    return 0
 
 
 def _fail(message: str, status: int) -> int:
@@ -51,7 +51,12 @@ def _fail(message: str, status: int) -> int:
 
 def _run(options: argparse.Namespace) -> None:
     use_one_thread()
-    project = Project.around(Path.cwd())
+    project = _project(options)
+    if options.cfg:
+        from evenhand.project.commands.show import show
+
+        show(project, options.settings, options.cfg, options.package)
+        return
     if options.multirun:
         from evenhand.project.commands.sweep import sweep
 
@@ -60,8 +65,13 @@ def _run(options: argparse.Namespace) -> None:
     from evenhand.project.commands.run import run
     from evenhand.project.configuration.request import read_arguments, resolve
 
-    command = shlex.join(["evenhand", "run", *options.settings])
-    run(resolve(project, read_arguments(options.settings), command), project)
+    run(resolve(project, read_arguments(options.settings, project), project.command(options.settings)), project)
+
+
+def _project(options: argparse.Namespace) -> Project:
+    if options.config_dir and not options.config_dir.is_dir():
+        raise UserError(f"--config-dir names {options.config_dir}, which is not a folder.")
+    return replace(Project.around(Path.cwd()), config_dir=options.config_dir and options.config_dir.resolve())
 
 
 def _stage(options: argparse.Namespace) -> None:
@@ -92,7 +102,9 @@ def _predict(options: argparse.Namespace) -> None:
     from evenhand.project.commands import predict
 
     import_from(Project.around(Path.cwd()).root, Path.cwd())
-    predict.run(options.model_dir, options.file, options.out, options.keep, options.sheet, options.trust)
+    predict.run(
+        options.model_dir, options.file, options.out, options.keep, options.sheet, options.trust, options.reasons
+    )
 
 
 def _ui(options: argparse.Namespace) -> None:
@@ -102,11 +114,11 @@ def _ui(options: argparse.Namespace) -> None:
 
 
 class _HelpWithSettings(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace, *_: object, **__: object) -> None:
         from evenhand.project.configuration.overrides import as_text
         from evenhand.project.configuration.validation import known_keys
 
-        project = Project.around(Path.cwd())
+        project = replace(Project.around(Path.cwd()), config_dir=options.config_dir)
         print(f"{parser.format_help()}\nsettings, with their defaults:")
         print("\n".join(f"  {key}={as_text(default)}" for key, default in known_keys().items()))
         print("  model.<name>.<parameter>, remedy.<name>.<parameter>\n")
@@ -128,6 +140,10 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser("run", help="run the whole comparison in one process", add_help=False)
     run.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="such as data.path=FILE data.target=COLUMN")
     run.add_argument("-m", "--multirun", action="store_true", help="a job for each combination, as in seed=1,2,3")
+    run.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="show the settings in place of running")
+    run.add_argument("-p", "--package", help="with --cfg, show only this part, such as model.xgboost")
+    run.add_argument("--resolve", action="store_true", help=argparse.SUPPRESS)  # Hydra's; --cfg always resolves
+    run.add_argument("-cd", "--config-dir", type=_path, metavar="DIR", help="a folder laid out as conf/, read first")
     run.add_argument("-h", "--help", action=_HelpWithSettings, nargs=0, help="show this help and every setting")
     run.set_defaults(action=_run)
 
@@ -148,6 +164,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("file", type=_path, metavar="FILE")
     predict.add_argument("--out", type=_path, required=True, help="a .csv or .parquet file to write")
     predict.add_argument("--keep", nargs="+", action="extend", default=[], metavar="COLUMN", help="columns to copy")
+    predict.add_argument("--reasons", type=int, metavar="N", help="add each row's N strongest reasons")
     predict.add_argument("--sheet", help="the sheet of a workbook")
     predict.add_argument(
         "--trust", nargs="+", action="extend", default=[], metavar="MODULE.CLASS", help="your own classes in the model"

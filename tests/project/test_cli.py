@@ -2,6 +2,7 @@ import errno
 import sys
 
 import pytest
+import yaml
 
 from evenhand.cli import main
 from evenhand.project.commands import run
@@ -28,6 +29,20 @@ def test_help_lists_the_settings_and_a_users_model(folder, capsys):
     with pytest.raises(SystemExit):
         main(["run", "--help"])
     assert {"split.folds=5", "mine,"} <= set(capsys.readouterr().out.split())
+
+
+def test_cfg_shows_the_settings_and_runs_nothing(folder, capsys):
+    def shown(*arguments):
+        assert main(["run", *arguments]) == 0
+        return yaml.safe_load(capsys.readouterr().out)
+
+    folder.write("elsewhere/model/mine.yaml", "_target_: a.B\ndepth: ${split.folds}\n")
+    job = shown("models=mine", "--cfg", "job", "--config-dir", "elsewhere", "split.folds=3", "jobs=2", "--resolve")
+    assert (job["data"]["path"], job["split"]["folds"], job["seed"], job["jobs"]) == ("???", 3, 0, 2)
+    assert int(job["model"]["mine"]["depth"]) == 3
+    assert shown("--cfg", "job", "-p", "split.folds") == 5
+    assert "Joblib" in shown("--cfg", "hydra", "hydra/launcher=joblib")["hydra"]["launcher"]["_target_"]
+    assert [path.name for path in folder.path.iterdir()] == ["elsewhere"]
 
 
 @pytest.mark.parametrize(

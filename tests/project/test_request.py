@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from evenhand.errors import UserError
+from evenhand.project.configuration.keywords import request_from_keywords
 from evenhand.project.configuration.overrides import as_text
-from evenhand.settings import STAGE_SETTINGS, Cost
+from evenhand.project.location import Project
+from evenhand.settings import STAGE_SETTINGS, Cost, DataSettings
 
 
 def test_a_path_is_enough_outside_a_project(folder, ask):
@@ -40,7 +43,7 @@ def test_params_keep_labels_as_written_and_learner_parameters_typed(project, ask
 def test_the_command_line_beats_params_which_beats_conf(project, ask):
     project.replace("conf/config.yaml", "  - _self_\n", "  - _self_\nseed: 1\nbeta: 3\nsplit: {folds: 7}\n")
     project.write("params.yaml", "data: {path: t.csv}\nseed: 2\nbeta: 4\npreset: quick\nmodels: null\n")
-    request = ask("beta=5")
+    request = ask("beta=5", "metric=fbeta_macro")
     settings = request.settings
     assert (settings.split.folds, settings.seed, settings.beta, settings.preset) == (7, 2, 5, "quick")
     assert settings.race.rungs
@@ -56,12 +59,93 @@ def test_a_setting_without_effect_is_named(project, ask):
     ]
 
 
-def test_another_table_does_not_inherit_the_projects_columns(project, ask):
+@pytest.mark.parametrize(
+    ("arguments", "idle"),
+    [
+        (["refits=3", "champion=single"], "refits"),
+        (["refits=3", "champion=softmax+none"], "refits"),
+        (["tuning.trials=4", "models=majority"], "tuning.trials"),
+        (["tuning.models=1"], "tuning.models"),
+        (["race.rungs=[100]", "models=tree,knn", "remedies=none"], "race.rungs"),
+        (["split.test_size=0.2", "data.test_path=table.csv"], "split.test_size"),
+        (["beta=3"], "beta"),
+        (["data.sheet=2024"], "data.sheet"),
+        (["data.path=t.parquet", "data.separator=;"], "data.separator"),
+        (["data.path=t.parquet", "data.encoding=cp1252"], "data.encoding"),
+        (["data.path=t.parquet", "data.header=false"], "data.header"),
+        (["refits=3", "tuning.trials=4", "tuning.models=1", "race.rungs=[100]", "beta=3", "metric=fbeta_macro"], None),
+        (["data.separator=comma", "data.encoding=utf-8", "data.header=true", "split.test_size=0.3"], None),
+        (["preset=thorough", "models=majority", "champion=single"], None),
+    ],
+)
+def test_a_setting_that_the_others_leave_idle_is_named(project, ask, arguments, idle):
+    project.write_table()
+    pd.read_csv("table.csv").to_parquet("t.parquet")
+    assert [note.partition(" has no effect")[0] for note in ask(*arguments).notes] == ([idle] if idle else [])
+
+
+def test_a_default_that_params_spells_out_asks_for_nothing(project, ask):
+    project.write("params.yaml", "data: {path: t.csv, test_path: u.csv}\nsplit: {test_size: 0.2}\n")
+    assert ask().notes == []
+    project.replace("params.yaml", "0.2", "0.3")
+    assert ask().notes == ["split.test_size has no effect, because data.test_path gives the test rows."]
+
+
+def test_python_callers_get_the_same_notes(folder):
+    keywords = {"data": {"path": "table", "sheet": "a"}, "refits": 2, "champion": "single"}
+    notes = request_from_keywords(Project.around(folder.path), keywords, progress=False).notes
+    assert [note.split()[0] for note in notes] == ["data.sheet", "refits"]
+
+
+@pytest.fixture
+def january(project):
     project.replace("conf/config.yaml", "  - _self_\n", "  - _self_\ndata: {group: customer}\n")
-    project.write("params.yaml", "data: {path: t.csv, target: kind, drop: [id]}\nseed: 3\n")
-    other, same = ask("data.path=other.csv").settings, ask("data.path=./t.csv").settings
-    assert (other.data.target, other.data.drop, other.data.group, other.seed) == (None, (), None, 3)
-    assert (same.data.target, same.data.drop, same.data.group) == ("kind", ("id",), "customer")
+    data = "path: jan.csv, target: kind, drop: [refund, id], decimal: comma, separator: ';', test_path: test.csv"
+    project.write("params.yaml", f"data: {{{data}}}\nseed: 3\n")
+    project.write("jan.csv", "id;customer;kind;size;refund\n1;a;x;1,5;0\n2;b;y;2,5;1\n")
+    return project
+
+
+@pytest.mark.parametrize("own_table_is_there", [True, False])
+def test_next_months_table_keeps_every_setting(january, ask, own_table_is_there):
+    january.write("feb.csv", "customer;ID;kind;size;refund\na;1;x;1,5;0\nb;2;y;2,5;1\n")
+    if not own_table_is_there:
+        (january / "jan.csv").unlink()
+    request = ask("data.path=feb.csv")
+    assert (request.settings.data, request.notes) == (ask().settings.data.model_copy(update={"path": "feb.csv"}), [])
+
+
+def test_a_later_table_loses_only_what_it_lacks(january, ask):
+    january.write("feb.csv", "customer,kind,size,refund\na,x,1,0\nb,y,2,1\n")
+    request = ask("data.path=feb.csv")
+    data = request.settings.data
+    assert (data.drop, data.group, data.separator, data.decimal) == (("refund",), "customer", None, "comma")
+    assert request.notes == ["Left out, as not fitting feb.csv: the project's 'id' in data.drop, data.separator."]
+
+
+def test_another_table_keeps_only_the_columns_that_it_has(january, ask):
+    january.write("other.csv", "id,a,b,c,label\n1,1.5,2,3,x\n2,2.5,2,3,y\n")
+    settings = ask("data.path=other.csv", "data.time=a").settings
+    assert (settings.data, settings.seed) == (DataSettings(path="other.csv", drop=("id",), time="a"), 3)
+
+
+def test_a_tilde_takes_a_setting_back_to_its_default(project, ask):
+    project.write("params.yaml", "data: {path: t.csv, drop: [id]}\nsplit: {folds: 3, repeats: 2}\npreset: quick\n")
+    request = ask(
+        "~data.drop", "~split", "split.repeats=4", "~race.max_rows", "~model.xgboost.max_depth", "~model.softmax"
+    )
+    settings = request.settings
+    assert (settings.data.drop, settings.split.folds, settings.split.repeats) == ((), 5, 4)
+    assert (settings.race.max_rows, bool(settings.race.rungs), request.notes) == (None, True, [])
+    assert (
+        "max_depth" in ask().settings.model["xgboost"].parameters.keys() - settings.model["xgboost"].parameters.keys()
+    )
+    assert set(ask().settings.models) - set(settings.models) == {"softmax"}
+    assert ask("~preset").settings.preset == "default"
+
+
+def test_glob_lists_models_in_a_single_run(project, ask):
+    assert ask("models=glob(ov*_logistic)").settings.models == ("ovo_logistic", "ovr_logistic")
 
 
 def test_a_subfolder_belongs_to_its_project(project, ask, monkeypatch):
@@ -99,7 +183,7 @@ def test_a_vote_brings_its_members_and_every_grid_has_none(project, ask):
         (["metric=mcc"], ["evaluate", "champion", "report", "track"]),
         (["costs={truth: a, predicted: b, cost: 2}"], ["evaluate", "champion", "report", "track"]),
         (["champion=single"], ["champion", "report", "track"]),
-        (["model.tree.max_depth=1"], ["train", "report", "track"]),
+        (["model.tree.max_depth=1"], ["train", "champion", "report", "track"]),
     ],
 )
 def test_a_setting_reaches_only_the_stages_that_read_it(project, ask, change, stale):
@@ -125,11 +209,14 @@ def test_a_setting_reaches_only_the_stages_that_read_it(project, ask, change, st
         ("remedies=cost_weight", "needs the cost of each mistake"),
         ("costs=[{truth: a, predicted: b, cots: 5}]", "Did you mean 'cost'"),
         ("costs=5", "needs the keys truth, predicted, cost"),
-        ("require=[{label: a}]", "needs a recall or a precision"),
+        ("require=[{label: a}]", "needs a recall, a precision"),
         ("champion=softmax+adasyn", "not a cell"),
         ("split.folds=1", "split.folds cannot be 1"),
         ("seed=1,2", "run -m"),
         ("models=[]", "models is empty"),
+        ("~data.dorp", "Did you mean 'data.drop'"),
+        ("~model.xgbost.max_depth", "Did you mean 'xgboost'"),
+        ("models=glob(nothing*)", "Nothing matches"),
         ("jobs=0", "jobs cannot be 0"),
         ("hydra/launcher=joblib", "run -m"),
     ],

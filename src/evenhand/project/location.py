@@ -1,6 +1,7 @@
 """Where a run finds its settings and keeps what it shares with other runs."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ BUNDLED = PACKAGE / "bundled" if INSTALLED else PACKAGE.parents[1]
 class Project:
     root: Path  # the project's folder or, outside a project, the working directory
     exists: bool
+    config_dir: Path | None = None  # Hydra's --config-dir
 
     @classmethod
     def around(cls, folder: Path) -> "Project":
@@ -31,7 +33,12 @@ class Project:
         """The user's files hide the bundled ones of the same name. Another program's Hydra config is left alone."""
         own = self.root / "conf"
         usable = own.is_dir() and (self.exists or not (own / "config.yaml").exists())
-        return list(dict.fromkeys([own, BUNDLED / "conf"] if usable else [BUNDLED / "conf"]))
+        return list(dict.fromkeys(filter(None, [self.config_dir, own if usable else None, BUNDLED / "conf"])))
+
+    def command(self, settings: list[str]) -> str:
+        """What to type for a run with these settings."""
+        folder = ["--config-dir", str(self.config_dir)] if self.config_dir else []
+        return shlex.join(["evenhand", "run", *folder, *settings])
 
     def options(self, group: str) -> dict[str, Path]:
         """The file of each name in a config group."""

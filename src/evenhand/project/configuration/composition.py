@@ -1,5 +1,6 @@
 """Composes `conf/`, `params.yaml` and the command line. This is the one module that imports Hydra."""
 
+import glob
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,19 +17,25 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evenhand.errors import UserError
-from evenhand.project.configuration.overrides import LEARNER_GROUPS
+from evenhand.project.configuration.overrides import LEARNER_GROUPS, LISTED_IN
 from evenhand.project.location import Project
 
 GROUPS = ("preset", "engine")
 _PRIMARY = "evenhand_primary"
 _ONE_AT_A_TIME = RLock()
 _LABEL_KEYS = ("data", "costs", "require")
+
+
+class Swept(list[Any]):
+    """The values of `range(1,4)` and its like. A sweeper gets the text, since `interval(0,1)` has no list of values."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -58,10 +65,20 @@ def _composed(project: Project, groups: tuple[tuple[str, str], ...], *_files: ob
     return compose_settings(project, dict(groups))
 
 
-def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[Launched], Any], work: Path) -> list[Any]:
-    """A Hydra multirun over every combination of the choices. Hydra's own files go to the folder `work`."""
+def hydra_settings(project: Project, overrides: dict[str, Any]) -> dict[str, Any]:
+    """Hydra's own: its launcher, its sweeper and so on."""
+    with _hydra(project):
+        arguments = [_argument(key, [value]) for key, value in overrides.items()]
+        own: Any = OmegaConf.to_container(
+            compose(_PRIMARY, arguments, return_hydra_config=True).hydra, enum_to_str=True
+        )
+        return own
 
-    def task(config: DictConfig) -> Any:
+
+def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[Launched], float], work: Path) -> None:
+    """A Hydra multirun over the choices, in which a job gives its score. Hydra's own files go to the folder `work`."""
+
+    def task(config: DictConfig) -> float:
         hydra: Any = HydraConfig.get()
         settings = _plain(config, hydra.runtime.choices)
         return job(Launched(hydra.job.num, settings, at_once=hydra.launcher.get("n_jobs", 1)))
@@ -72,19 +89,37 @@ def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[Launc
         hydra = GlobalHydra.instance().hydra
         assert hydra is not None
         arguments = [_argument(key, values) for key, values in (own | quiet | choices).items()]
-        batches = hydra.multirun(_PRIMARY, task, arguments, with_log_configuration=False)
-    return [result.return_value for batch in batches for result in batch]
+        hydra.multirun(_PRIMARY, task, arguments, with_log_configuration=False)
 
 
-def expand_sweep(text: str) -> list[Any] | None:
-    """The values of Hydra's `range(1,4)` or `choice(a,b)`; None for any other text."""
-    if not re.fullmatch(r"(range|choice|sort|shuffle)\(.*\)", text):
+def expand_sweep(project: Project, key: str, text: str) -> list[Any] | None:
+    """The values of one of Hydra's functions, such as `range(1,4)` or `glob(soft*)`; None for any other text."""
+    if not re.fullmatch(r"(range|choice|sort|shuffle|glob|interval|tag|int|float)\(.*\)", text):
         return None
     try:
-        values = OverridesParser.create().parse_override(f"key={text}").sweep_iterator()
-        return [value.text if isinstance(value, QuotedString) else value for value in values]
+        override = OverridesParser.create().parse_override(f"key={text}")
+        if isinstance(pattern := override.value(), Glob):
+            return _matches(project, key, pattern)
+        values = [] if override.is_interval_sweep() else override.sweep_iterator()
+        swept = Swept(value.text if isinstance(value, QuotedString) else value for value in values)
     except HydraException as error:
         raise UserError(f"Cannot read {text}: {error}") from None
+    swept.text = text
+    return swept
+
+
+def _matches(project: Project, key: str, pattern: Glob) -> list[str]:
+    """Among a group's names or, for a table, among files."""
+    groups = {listed: group for group, listed in LISTED_IN.items()} | {group: group for group in GROUPS}
+    if key in groups:
+        names = list(project.options(groups[key]))
+    elif key == "data.path":
+        names = sorted({file for include in pattern.include for file in glob.glob(include)})  # noqa: PTH207
+    else:
+        raise UserError(f"glob() does not apply to {key}. It chooses among {', '.join(groups)} or data.path.")
+    if not (found := pattern.filter(names)):
+        raise UserError(f"Nothing matches glob({', '.join(pattern.include)}) for {key}.")
+    return found
 
 
 @contextmanager
@@ -118,7 +153,9 @@ def _callers_hydra_aside() -> Iterator[None]:
 
 
 def _plain(config: DictConfig, chosen: dict[str, Any] | None = None) -> dict[str, Any]:
-    preset = (chosen or config.hydra.runtime.choices)["preset"]
+    preset = (chosen or config.hydra.runtime.choices).get("preset")
+    if preset is None or "model" not in config:
+        raise UserError("The `defaults` of config.yaml must list catalogue, engine and preset, as Evenhand's own does.")
     ours = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     settings: Any = OmegaConf.to_container(ours, resolve=True, throw_on_missing=False)
     if isinstance(settings.get("preset"), dict):
@@ -133,7 +170,8 @@ def _argument(key: str, values: list[Any]) -> str:
     if key in GROUPS or "/" in key:
         return f"{key}={','.join(values)}"
     literal = key.split(".")[0] in _LABEL_KEYS
-    return f"{'' if key.startswith('hydra.') else '++'}{key}={','.join(_element(value, literal) for value in values)}"
+    text = values.text if isinstance(values, Swept) else ",".join(_element(value, literal) for value in values)
+    return f"{'' if key.startswith('hydra.') else '++'}{key}={text}"
 
 
 def _element(value: Any, literal: bool) -> str:

@@ -1,22 +1,52 @@
 """Finds settings that were written but have no effect, so that no edit is ignored in silence."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from evenhand.project.configuration.composition import GROUPS
 from evenhand.project.configuration.overrides import LEARNER_GROUPS, as_text
 from evenhand.project.configuration.params import read_params
+from evenhand.project.configuration.removal import is_removed
+from evenhand.project.configuration.table_fit import unread_format_keys
 from evenhand.project.location import Project
 from evenhand.settings import Settings
 
+FEWEST_FINALISTS = 4  # the race's own; importing it would load the learners
+
 
 def unused_settings(settings: Settings, keys: Iterable[str]) -> list[str]:
-    owners = {key: key.split(".")[:2] for key in keys if key.split(".")[0] in LEARNER_GROUPS}
-    return [
-        f"{key} has no effect, because this run does not use {name}."
-        for key, (group, name) in owners.items()
-        if name not in getattr(settings, group)
+    """`keys` are those that the user wrote. A preset may offer a setting in vain."""
+    reasons, notes = _idle_settings(settings), []
+    for key in dict.fromkeys(keys):
+        group, name, *_ = [*key.split("."), ""]
+        if group in LEARNER_GROUPS and name not in getattr(settings, group):
+            notes.append(f"{key} has no effect, because this run does not use {name}.")
+        elif key in reasons:
+            notes.append(f"{key} has no effect{reasons[key]}.")
+    return notes
+
+
+def _idle_settings(settings: Settings) -> dict[str, str]:
+    """Each setting that the others, or the table's format, leave nothing to do, with the rest of its sentence."""
+    data, tuning, race = settings.data, settings.tuning, settings.race
+    searchable = any(settings.model[name].search for name in settings.models)
+    untunable = ", because none of this run's models has a `_search_` space"
+    cells = len(settings.model) * len(settings.remedies)
+    cases = [
+        ("refits", settings.champion != "auto", f", because champion={settings.champion} is a single fit"),
+        ("tuning.trials", tuning.trials and not searchable, untunable),
+        ("tuning.models", not searchable, untunable),
+        ("tuning.models", not tuning.trials, ", because tuning.trials is 0"),
+        ("race.rungs", race.rungs and cells <= FEWEST_FINALISTS, f", because a race keeps {FEWEST_FINALISTS} cells"),
+        ("split.test_size", data.test_path, ", because data.test_path gives the test rows"),
+        ("beta", "fbeta" not in settings.metric, f" but on the F-beta columns, because metric is {settings.metric}"),
     ]
+    reasons = {key: reason for key, holds, reason in cases if holds}
+    name = Path(data.path).name
+    return reasons | {
+        f"data.{key}": f", because {name} is not {kind}" for key, kind in unread_format_keys(data).items()
+    }
 
 
 def masked_settings(project: Project, settings: Settings, params: dict[str, Any], given: list[str]) -> list[str]:
@@ -24,7 +54,7 @@ def masked_settings(project: Project, settings: Settings, params: dict[str, Any]
     preset = project.options("preset")[settings.preset]
     files = {
         f"conf/preset/{preset.name}": read_params(preset),
-        "conf/config.yaml": _primary(project),
+        "conf/config.yaml": primary_settings(project),
         "params.yaml": params,
     }
     keys = [key for held in files.values() for key in held]
@@ -32,13 +62,14 @@ def masked_settings(project: Project, settings: Settings, params: dict[str, Any]
     seen: dict[str, tuple[str, Any]] = {}
     for name, held in (_learner_files(project, settings, keys) | files).items():
         for key, value in held.items():
-            if key in seen and key not in (*given, "defaults") and as_text(seen[key][1]) != as_text(value):
+            settled = key in (*given, "defaults") or is_removed(key, given)
+            if key in seen and not settled and as_text(seen[key][1]) != as_text(value):
                 notes.setdefault((name, seen[key][0]), []).append(key)
             seen[key] = (name, value)
     return [f"{later} overrules {earlier} on {', '.join(keys)}." for (later, earlier), keys in notes.items()]
 
 
-def _primary(project: Project) -> dict[str, Any]:
+def primary_settings(project: Project) -> dict[str, Any]:
     """The keys of `conf/config.yaml`, with any group choice that differs from the bundled one."""
     held = read_params(next(file for conf in project.conf_folders if (file := conf / "config.yaml").is_file()))
     entries = [entry for entry in held.get("defaults", []) if isinstance(entry, dict)]

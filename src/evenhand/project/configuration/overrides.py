@@ -6,6 +6,8 @@ from typing import Any
 from evenhand.errors import UserError
 
 LEARNER_GROUPS = ("model", "remedy")
+LISTED_IN = {"model": "models", "remedy": "remedies"}
+REMOVE = "~"  # before a key, and kept as part of it
 LIST_KEYS = (
     "models",
     "remedies",
@@ -29,9 +31,13 @@ _CONSTANTS = {"null": None, "none": None, "true": True, "false": False}
 def split_argument(argument: str) -> tuple[str, str]:
     """The key and the text of its value. Hydra's `+` is never needed, so it is dropped."""
     key, equals, text = argument.partition("=")
-    if not equals or not re.fullmatch(r"\+{0,2}[\w./-]+", key, flags=re.ASCII):
+    if not (equals or key.startswith(REMOVE)) or not re.fullmatch(r"(~|\+{0,2})[\w./-]+", key, flags=re.ASCII):
         raise UserError(f"Cannot read {argument!r}. Write a setting as key=value, and quote it if it has spaces.")
-    return key.lstrip("+"), text
+    return key.lstrip("+"), "" if key.startswith(REMOVE) else text
+
+
+def is_hydras(key: str) -> bool:
+    return key.startswith(("hydra.", "hydra/"))
 
 
 def read_value(key: str, text: str) -> Any:
