@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
 Metric = Literal[
     "f1_macro",
@@ -36,7 +36,9 @@ def _label_text(label: Any) -> Any:
     return str(label).removesuffix(".0") if isinstance(label, bool | float) else label
 
 
-def _target_name(target: Any) -> str:
+def _target_name(target: Any) -> Any:
+    if isinstance(target, list | tuple):  # a chain of samplers
+        return [step if isinstance(step, dict) else _target_name(step) for step in target]
     named = target if hasattr(target, "__qualname__") else type(target)
     return target if isinstance(target, str) else f"{named.__module__}.{named.__qualname__}"
 
@@ -141,10 +143,18 @@ class ModelSpec(Section):
 
     target: Target = Field(alias="_target_")
     family: str = Field(default="custom", alias="_family_")
-    categories: Literal["onehot", "codes"] = Field(default="onehot", alias="_categories_")
+    categories: Literal["onehot", "codes", "table"] = Field(default="onehot", alias="_categories_")
+    sparse: bool | None = Field(default=None, alias="_sparse_")  # None: if it is one of scikit-learn's linear models
+    patience: int | None = Field(default=None, alias="_patience_", ge=1)
+    large: dict[str, Any] = Field(default={}, alias="_large_")  # keys that change in its final on a large table
     balances_itself: bool = Field(default=False, alias="_balances_itself_")
     max_rows: int | None = Field(default=None, alias="_max_rows_", ge=100)
     search: dict[str, dict[str, Any]] = Field(default={}, alias="_search_")
+
+    @property
+    def reads_table(self) -> bool:
+        """A ColumnTransformer picks the user's own columns, so it cannot be given encoded ones."""
+        return self.categories == "table" or "ColumnTransformer" in str(_as_written(self.model_dump()))
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -158,6 +168,12 @@ class RemedySpec(Section):
 
     target: Target = Field(alias="_target_")
     tunes_rule: bool = Field(default=False, alias="_tunes_rule_")
+    max_rows: int | None = Field(default=None, alias="_max_rows_", ge=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_is_a_chain(cls, given: Any) -> Any:
+        return {"_target_": given} if isinstance(given, list) else given
 
     @property
     def needs_costs(self) -> bool:
@@ -225,6 +241,7 @@ class ResampleStage(Section):
     remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
     costs: tuple[Cost, ...]  # empty unless a chosen remedy may read them
     text: TextSettings
+    keeps_features: bool  # for a model that reads the table's own columns
     seed: int
 
 
@@ -287,7 +304,8 @@ class Settings(Goal):
     def of_stage(self, stage: str) -> Section:
         """The part that one stage reads."""
         costs = self.costs if any(spec.may_read_costs for spec in self.remedy.values()) else ()
-        resample = ResampleStage(remedy=self.remedy, costs=costs, text=self.text, seed=self.seed)
+        keeps = any(spec.reads_table for spec in self.model.values())
+        resample = ResampleStage(remedy=self.remedy, costs=costs, text=self.text, keeps_features=keeps, seed=self.seed)
         parts: dict[str, Section] = {
             "prepare": PrepareStage(data=self.data, split=self.split, seed=self.seed),
             "split": SplitStage(split=self.split, seed=self.seed),

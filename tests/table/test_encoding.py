@@ -7,8 +7,8 @@ from evenhand.table.encoding import Encoder
 
 
 def encode(columns, kinds, labels):
-    encoder = Encoder(kinds, seed=0)
-    return encoder, encoder.fit_transform(pd.DataFrame(columns), np.asarray(labels), np.arange(len(labels)))
+    encoder, encoded = Encoder.learn(pd.DataFrame(columns), kinds, np.asarray(labels), np.arange(len(labels)))
+    return encoder, encoded.matrix
 
 
 def test_awkward_values_become_finite_and_keep_their_order():
@@ -22,7 +22,7 @@ def test_names_follow_the_onehot_columns_and_an_unseen_level_is_the_commonest():
     encoder, matrix = encode({"c": ["x", "x", "x", "y", None]}, {"c": "category"}, [0, 0, 0, 1, 1])
     named = np.array(encoder.names)[encoder.layout.onehot(matrix).argmax(axis=1)]
     assert named.tolist() == ["c = x"] * 3 + ["c = y", "c = (missing)"]
-    assert encoder.transform(pd.DataFrame({"c": ["new"]})) == matrix[0]
+    assert encoder.transform(pd.DataFrame({"c": ["new"]})).matrix == matrix[0]
 
 
 def test_thousands_of_levels_carry_signal_but_never_a_rows_own_label():
@@ -30,7 +30,8 @@ def test_thousands_of_levels_carry_signal_but_never_a_rows_own_label():
     levels, noise = random.integers(2000, size=10_000), random.integers(2, size=10_000)
     for labels, low, high in ((noise, 0.45, 0.55), (levels % 2, 0.95, 1)):
         encoder, matrix = encode({"c": levels.astype(str)}, {"c": "category"}, labels)
-        assert low <= roc_auc_score(labels, matrix[:, encoder.names.index("c (class share 1)")]) <= high
+        area = roc_auc_score(labels, matrix[:, encoder.names.index("c (class profile 1)")])
+        assert low <= max(area, 1 - area) <= high
         assert len(encoder.names) < 60
 
 
@@ -39,7 +40,7 @@ def test_text_and_dates_can_be_learned_from():
     angry = random.integers(2, size=200)
     texts = [f"order {random.integers(999)} was {'terrible' if flag else 'lovely'} thanks" for flag in angry]
     encoder, matrix = encode({"t": texts, "d": days}, {"t": "text", "d": "date"}, angry)
-    fresh = encoder.transform(pd.DataFrame({"t": ["how lovely", "terrible!", None], "d": [*days[:2], pd.NaT]}))
+    fresh = encoder.transform(pd.DataFrame({"t": ["how lovely", "terrible!", None], "d": [*days[:2], pd.NaT]})).matrix
     assert LogisticRegression().fit(matrix, angry).predict(fresh)[:2].tolist() == [0, 1]
     weekday = matrix[:, encoder.names.index("d (weekday)")]
     assert weekday[days.day_of_week >= 5].min() > weekday[days.day_of_week < 5].max()

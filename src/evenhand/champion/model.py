@@ -9,7 +9,7 @@ from evenhand.deciding.blend import Blend
 from evenhand.deciding.rules import Rule
 from evenhand.learning.fitting import Fitted
 from evenhand.learning.voting import Vote
-from evenhand.table.encoding import Encoder
+from evenhand.table.encoding import Encoded, Encoder
 
 
 @dataclass
@@ -17,8 +17,8 @@ class Member:
     fits: list[Fitted]
     vote: Vote | None
 
-    def scores(self, matrix: np.ndarray) -> np.ndarray:
-        scores = [fitted.scores(matrix) for fitted in self.fits]
+    def scores(self, rows: Encoded) -> np.ndarray:
+        scores = [fitted.scores(rows) for fitted in self.fits]
         return self.vote.combine(scores) if self.vote else scores[0]
 
 
@@ -36,8 +36,8 @@ class Champion:
         """A row for each row of typed features, a column for each class."""
         if not len(features):
             return np.zeros((0, len(self.classes)))
-        matrix = self.encoder.transform(features)
-        return self.blend.probabilities([member.scores(matrix) for member in self.members]).T
+        rows = self.encoder.transform(features)
+        return self.blend.probabilities([member.scores(rows) for member in self.members]).T
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         return self.rule.decide(probabilities.T)

@@ -9,6 +9,7 @@ from evenhand.comparing.grid import Cell, Pair, pairs_of
 from evenhand.comparing.yardstick import row_losses
 from evenhand.learning.crossfit import Outcome, RunTasks, Task
 from evenhand.learning.estimators import build, score_kind
+from evenhand.learning.sizing import sized
 from evenhand.learning.voting import Vote
 from evenhand.settings import ModelSpec
 
@@ -18,12 +19,13 @@ class Fits:
     specs: dict[str, ModelSpec]
     truths: list[np.ndarray]  # of each fold's held-out rows
     run: RunTasks
+    sizes: dict[str, int]  # by remedy: the most different rows in any fold's sample
     outcomes: dict[Pair, list[Outcome]] = field(default_factory=dict)  # from the first fold on
 
     def fit(self, pairs: list[Pair], folds: int, title: str, max_rows: int | None = None) -> None:
         """Fit the pairs on the first `folds` folds."""
-        specs = {model: capped(self.specs[model], max_rows) for model, _ in pairs}
-        tasks = [Task(specs[model], sample, fold) for model, sample in pairs for fold in range(folds)]
+        specs = [(sized(capped(self.specs[model], max_rows), self.sizes[sample]), sample) for model, sample in pairs]
+        tasks = [Task(spec, sample, fold) for spec, sample in specs for fold in range(folds)]
         outcomes = self.run(tasks, title)
         self.outcomes |= {pair: outcomes[at * folds : (at + 1) * folds] for at, pair in enumerate(pairs)}
 

@@ -29,7 +29,7 @@ def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution)
     cells, folds = _plan(settings, resampled), resampled.folds
     specs = {name: capped(spec, settings.race.max_rows) for name, spec in settings.model.items()}
     with open_fit_runner(folds, settings.seed, execution) as runner:
-        fits = Fits(specs, [fold.truth for fold in folds], runner)
+        fits = Fits(specs, [fold.truth for fold in folds], runner, resampled.sizes)
         finalists = race(fits, pairs_of(cells), settings.race, len(folds[0].rows.labels))
         fits.fit(finalists, len(folds), "Training")
         cells = [fits.conclude(cell) for cell in cells]

@@ -34,16 +34,21 @@ def own_code(specs: Iterable[dict[str, Any]]) -> dict[str, str]:
     waiting = [target for spec in specs for target in _targets(spec)]
     while waiting:
         name = waiting.pop().replace(":", ".").partition(".")[0]
-        if name in _COVERED or name in found or not name.isidentifier() or not (module := find_spec(name)):
+        if name in _COVERED or name in found or not name.isidentifier() or not find_spec(name):
             continue
-        places = [Path(place) for place in module.submodule_search_locations or [module.origin or name]]
-        if _is_installed(places[0]):
+        if not (sources := own_sources(name)):
             found[name] = " ".join(installed(*packages_distributions().get(name, [name])).values())
             continue
-        sources = [file for place in places for file in files_in(place) if file.suffix == ".py"]
         found[name] = digest_of(sources)
         waiting.extend(imported for source in sources for imported in _imports(source))
     return dict(sorted(found.items()))
+
+
+def own_sources(module: str) -> list[Path]:
+    """The files of a top-level module of the user's own. An installed library has a version in their place."""
+    spec = find_spec(module)
+    places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or module]] if spec else []
+    return [file for place in places if not _is_installed(place) for file in files_in(place) if file.suffix == ".py"]
 
 
 def object_digest(given: Any) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 
 from evenhand.errors import UserError
 from evenhand.execution.cache import FitCache
@@ -21,10 +22,11 @@ from evenhand.execution.workers import Crashed
 from evenhand.learning.crossfit import FoldData, Outcome, Task, fit_fold
 from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.settings import Execution, ModelSpec
+from evenhand.table.encoding import Encoded
 from evenhand.versions import MODEL_LIBRARIES, PACKAGE, installed
 
 # The code between a fold's arrays and a stored fit. A test holds this list to what `crossfit` imports.
-FITTING_SOURCES = ("learning/**/*.py", "table/encoding.py", "scoring/metrics.py", "deciding/calibration.py")
+FITTING_SOURCES = ("learning/**/*.py", "table/encoding/*.py", "scoring/metrics.py", "deciding/calibration.py")
 # Rough cost of a row, by family. It orders the queue, longest first, and paces the progress bar.
 EFFORT = {"baseline": 0.05, "softmax": 1, "reduction": 1.5, "tree": 1, "neighbours": 3}
 USUAL_EFFORT = 6
@@ -34,12 +36,16 @@ USUAL_EFFORT = 6
 def open_fit_runner(folds: list[FoldData], seed: int, execution: Execution) -> Iterator["FitRunner"]:
     cache = FitCache(execution.home / ".evenhand" / "fits", execution.cache_gb)
     with open_engine(execution, folds) as engine:
-        yield FitRunner(folds, engine, cache, seed, execution.progress)
+        code = _code_of_workers(engine) if execution.engine.address else _fitting_code()
+        yield FitRunner(folds, engine, cache, seed, code, execution.progress)
     cache.prune()
 
 
 class FitRunner:
-    def __init__(self, folds: list[FoldData], engine: Engine, cache: FitCache, seed: int, progress: bool) -> None:
+    def __init__(
+        self, folds: list[FoldData], engine: Engine, cache: FitCache, seed: int, code: list[Any], progress: bool
+    ) -> None:
+        self.code = code
         self.folds, self.engine, self.cache, self.seed, self.progress = folds, engine, cache, seed, progress
         self.computed: set[str] = set()
         self.reused: set[str] = set()
@@ -58,7 +64,7 @@ class FitRunner:
                 missing[key] = task
         queue = sorted(missing, key=lambda key: -self._effort(missing[key]))
         efforts = [self._effort(missing[key]) for key in queue]
-        fit = partial(_fit_with_same_code, seed=self.seed, code=_fitting_code())
+        fit = partial(_fit_with_same_code, seed=self.seed, code=self.code)
         with Progress(sum(efforts), len(queue), title, self.progress) as progress:
             for at, result in self.engine.map(fit, [missing[key] for key in queue]):
                 outcome = Outcome(None, error=result.reason) if isinstance(result, Crashed) else result
@@ -79,10 +85,10 @@ class FitRunner:
     def _key(self, task: Task) -> str:
         """Everything that the scores depend on, and nothing else."""
         data = [self._data_keys[task.fold][task.sample], task.fold == 0, self._rows(task)]
-        return json.dumps([data, self._learner_key(task.spec), self.seed, _fitting_code(), platform.machine()])
+        return json.dumps([data, self._learner_key(task.spec), self.seed, self.code])
 
     def _learner_key(self, spec: ModelSpec) -> Any:
-        learner = {"_target_": spec.target, "_categories_": spec.categories, **spec.parameters}
+        learner = spec.model_dump(exclude={"family", "balances_itself", "max_rows", "search", "large"})
         text = json.dumps(learner, sort_keys=True, default=lambda given: f"object {id(given)}")
         if text not in self._learner_keys:
             # An object with no digest gets a key that no later run will ask for.
@@ -93,12 +99,22 @@ class FitRunner:
 
 def _data_keys(fold: FoldData) -> dict[str, Any]:
     """For each remedy, what the cache knows its sample of this fold by."""
-    rows = [_digest(fold.rows.matrix, fold.rows.labels, fold.scored, fold.truth), asdict(fold.rows.layout)]
-    rows.append(fold.rows.classes)  # a learner's parameters may name them
+    arrays = [*_arrays_of(fold.rows.encoded), *_arrays_of(fold.scored), fold.rows.labels, fold.truth]
+    arrays += [] if fold.rows.spare is None else [fold.rows.spare]
+    rows = [_digest(*arrays), asdict(fold.rows.layout), fold.rows.classes]  # a learner's parameters may name classes
     return {
         remedy: [rows, _digest(sample.copies, sample.class_weights, sample.synthetic, sample.synthetic_labels)]
         for remedy, sample in fold.samples.items()
     }
+
+
+def _arrays_of(encoded: Encoded) -> Iterator[np.ndarray]:
+    yield encoded.matrix
+    if encoded.sparse is not None:
+        yield from (encoded.sparse.data, encoded.sparse.indices, encoded.sparse.indptr)
+    if encoded.features is not None:
+        yield np.array(encoded.features.columns, dtype=str)
+        yield pd.util.hash_pandas_object(encoded.features, index=False).to_numpy()
 
 
 def _digest(*arrays: np.ndarray) -> str:
@@ -112,12 +128,22 @@ def _digest(*arrays: np.ndarray) -> str:
 def _fit_with_same_code(folds: list[FoldData], task: Task, seed: int, code: list[Any]) -> Outcome:
     """A cluster's worker may have other versions, and its fit would be cached as if it had ours."""
     if _fitting_code() != code:
-        raise UserError("A worker has another version of Evenhand or of a learner library. Install the same on all.")
+        raise UserError("The Dask workers differ from each other in platform or versions. Install the same on all.")
     return fit_fold(folds, task, seed)
+
+
+def _code_of_workers(engine: Engine) -> list[Any]:
+    """A cluster may be on another platform. Its fits are cached as its own."""
+    [(_, code)] = engine.map(lambda *_: _fitting_code(), [None])
+    if isinstance(code, Crashed) or code[0] != _fitting_code()[0]:
+        raise UserError("The Dask workers have another version of Evenhand or of a learner library. Install the same.")
+    return code
 
 
 @cache
 def _fitting_code() -> list[Any]:
+    """What must be the same on every machine, then what may differ with the platform."""
     sources = [file for pattern in FITTING_SOURCES for file in sorted(PACKAGE.glob(pattern))]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-    return [digest, installed(*MODEL_LIBRARIES, "scikit-learn-intelex"), ACCELERATED]
+    versions = {name.removesuffix("-cpu"): version for name, version in installed(*MODEL_LIBRARIES).items()}
+    return [[digest, versions], [platform.machine(), installed("xgboost-cpu", "scikit-learn-intelex"), ACCELERATED]]

@@ -11,13 +11,14 @@ from evenhand.learning.fitting import fit
 from evenhand.learning.inspection import inspect_fit
 from evenhand.learning.rows import Rows, Sample
 from evenhand.settings import ModelSpec
+from evenhand.table.encoding import Encoded
 
 
 @dataclass(frozen=True)
 class FoldData:
     rows: Rows
     samples: dict[str, Sample]  # by remedy
-    scored: np.ndarray  # the held-out rows, encoded as the training rows were
+    scored: Encoded  # the held-out rows, encoded as the training rows were
     truth: np.ndarray  # their labels, which no learner is shown
 
 

@@ -10,50 +10,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from evenhand.deciding.calibration import ScoreKind
-from evenhand.learning.importing import parameter_names, resolve
+from evenhand.learning.importing import construct
 from evenhand.settings import ModelSpec
 
 REDUCTIONS = (OneVsRestClassifier, OneVsOneClassifier)
 
 
 def build(spec: ModelSpec, seed: int) -> Any:
-    if isinstance(spec.target, str):
-        return _instantiate({"_target_": spec.target, **spec.parameters}, seed)
-    return _adopt(spec.target, spec.parameters, seed)
-
-
-def _adopt(given: Any, parameters: dict[str, Any], seed: int) -> Any:
-    """A fresh copy of the user's object. Each part of it has one core, and the run's seed unless it has its own."""
-    estimator = clone(given, safe=False)
-    if not hasattr(estimator, "get_params"):
-        return estimator
-    held, implied = estimator.get_params(), dict[str, Any]()
-    for name, value in held.items():
-        owner, _, key = name.rpartition("__")
-        if key == "random_state" and value is None:
-            implied[name] = seed
-        elif key == "n_jobs":
-            implied[name] = 1
-        elif key == "num_leaves" and type(held.get(owner, estimator)).__module__.startswith("lightgbm"):
-            verbose = name.replace(key, "verbose")  # LightGBM talks unless it is told not to
-            implied[verbose] = held.get(verbose, -1)
-    return estimator.set_params(**implied | parameters)
-
-
-def _instantiate(value: Any, seed: int) -> Any:
-    if isinstance(value, list):
-        return [_instantiate(item, seed) for item in value]
-    if not (isinstance(value, dict) and "_target_" in value):
-        return value
-    given = {name: _instantiate(item, seed) for name, item in value.items() if name != "_target_"}
-    factory = resolve(value["_target_"], given)
-    # Each fit has one core, and draws from the run's seed, unless the YAML says otherwise.
-    implied = {"random_state": seed} | ({"n_jobs": 1} if _is_booster(factory) else {})
-    return factory(**{name: item for name, item in implied.items() if name in parameter_names(factory)} | given)
-
-
-def _is_booster(factory: Any) -> bool:
-    return factory.__module__.startswith(("xgboost", "lightgbm"))
+    return construct(spec.target, spec.parameters, seed)
 
 
 def takes_weights(estimator: Any) -> bool:

@@ -14,12 +14,13 @@ from evenhand.learning.fitting import Fitted
 from evenhand.learning.learners.forest import Forest
 from evenhand.learning.rows import thin
 from evenhand.scoring.metrics import METRICS, Tally, confusion
+from evenhand.table.encoding import Encoded
 
 GROWTH_ROWS = 2000
 GROWTH_SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 40, 60, 80, 120, 200, 300, 500, 1000)
 
 
-def inspect_fit(fitted: Fitted, scored: np.ndarray, truth: np.ndarray, with_growth: bool) -> dict[str, Any]:
+def inspect_fit(fitted: Fitted, scored: Encoded, truth: np.ndarray, with_growth: bool) -> dict[str, Any]:
     estimator, details = fitted.estimator, dict[str, Any]()
     if isinstance(estimator, OneVsRestClassifier | OneVsOneClassifier):
         details["binary_classifiers"] = len(estimator.estimators_)
@@ -28,7 +29,7 @@ def inspect_fit(fitted: Fitted, scored: np.ndarray, truth: np.ndarray, with_grow
     if isinstance(estimator, MLPClassifier) and estimator.solver != "lbfgs":
         details["loss_curve"] = [round(float(loss), 5) for loss in estimator.loss_curve_]
         details["max_epochs"] = estimator.max_iter
-    if fitted.layout and (weights := _linear_weights(estimator)) is not None:
+    if fitted.layout and fitted.form == "dense" and (weights := _linear_weights(estimator)) is not None:
         both_sides = np.vstack([-weights, weights]) if len(weights) == 1 else weights
         details["weights"] = {"classes": fitted.seen.tolist(), "values": both_sides.astype(float).round(4).tolist()}
     if with_growth and (growth := _growth(fitted, scored, truth)):
@@ -46,7 +47,7 @@ def _linear_weights(estimator: Any) -> np.ndarray | None:
     return None
 
 
-def _growth(fitted: Fitted, scored: np.ndarray, truth: np.ndarray) -> list[dict[str, float]]:
+def _growth(fitted: Fitted, scored: Encoded, truth: np.ndarray) -> list[dict[str, float]]:
     """Held-out scores of an ensemble's first 1, 2, 3, 5, ... members."""
     kept, stands_for = thin(truth, GROWTH_ROWS, seed=0)
     points = []
@@ -69,7 +70,7 @@ def _staged_predictions(estimator: Any, matrix: np.ndarray) -> Iterator[tuple[in
         stages = list(estimator.staged_predict(matrix))
         yield from ((size, stages[size - 1]) for size in _sizes(len(stages)))
     elif library == "xgboost" and estimator.booster != "gblinear":
-        for size in _sizes(estimator.get_booster().num_boosted_rounds()):
+        for size in _sizes(1 + getattr(estimator, "best_iteration", estimator.get_booster().num_boosted_rounds() - 1)):
             yield size, estimator.predict(matrix, iteration_range=(0, size))
     elif library == "lightgbm":
         for size in _sizes(estimator.booster_.current_iteration()):

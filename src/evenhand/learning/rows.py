@@ -1,10 +1,12 @@
 """A fold's encoded training rows, and the sample of them that a remedy hands to learners."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import csr_matrix
 
-from evenhand.table.encoding import Layout
+from evenhand.table.encoding import Encoded, Layout
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,25 @@ class Rows:
     layout: Layout
     costs: np.ndarray  # truth by predicted; its size is the number of classes
     classes: tuple[str, ...] = ()  # as the user writes them
+    sparse: csr_matrix | None = None
+    features: pd.DataFrame | None = None
+    spare: np.ndarray | None = None  # true for the rows that a learner may hold back, to see when to stop
+
+    @property
+    def encoded(self) -> Encoded:
+        return Encoded(self.matrix, self.sparse, self.features)
+
+    def take(self, kept: np.ndarray) -> "Rows":
+        spare = None if self.spare is None else self.spare[kept]
+        return replace(self, **vars(self.encoded[kept]), labels=self.labels[kept], spare=spare)
+
+    def probe(self, most: int) -> Encoded:
+        """Made-up rows, as a tree grown in full gives its own rows the same answer under any seed."""
+        some, random = self.encoded[:: 1 + len(self.labels) // most], np.random.default_rng(0)
+        features = (
+            None if some.features is None else some.features.apply(lambda own: own.array[random.permutation(len(own))])
+        )
+        return Encoded(random.permuted(some.matrix, axis=0), some.sparse, features)
 
     @property
     def counts(self) -> np.ndarray:

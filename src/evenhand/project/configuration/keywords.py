@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def _entries(group: str, objects: Mapping[str, Any], catalogue: dict[str, Any]) 
             raise UserError(f"The {group} {name!r} is a class. Give an object, as in {given.__name__}().")
         if given is None or isinstance(given, str):
             check_names(group, [given or name], catalogue)
-            entries[name] = dict(catalogue[given or name])
+            entries[name] = deepcopy(catalogue[given or name])
         else:
             entries[name] = {"_target_": given}
     if group == "remedy" and entries.get(NO_REMEDY, catalogue[NO_REMEDY]) != catalogue[NO_REMEDY]:
