@@ -1,9 +1,16 @@
 """What a run claims must hold on new rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, f1_score
 
+import evenhand
 from evenhand.champion.promises import Outcome
+from evenhand.comparing.evaluation import evaluate
+from evenhand.errors import UserError
 from evenhand.scoring.proportions import Proportion
 from evenhand.scoring.ranking import SCORE_METRICS
 
@@ -71,3 +78,88 @@ def test_a_budget_and_a_review_bar_hold_on_new_rows(study, frame):
 def test_a_review_bar_can_mark_every_row_or_none(study, frame, apart, accuracy, marked):
     done = study(frame((150, 50), apart=apart), *SMALL, f"review.accuracy={accuracy}")
     assert done.predictor.predict(frame((300, 100), apart=apart, seed=1)).review.mean() == marked
+
+
+def test_a_kernel_svm_stays_the_method_that_the_folds_calibrated(study, frame):
+    grid = ["models=kernel_svm", "remedies=none", "model.kernel_svm.exact_rows=700", "model.kernel_svm.landmarks=50"]
+    done = study(frame((880, 120), apart=1.5), *grid)  # the folds learn from 640 rows
+    fresh = frame((8800, 1200), apart=1.5, seed=1)
+    assert len(done.predictor.champion.members[0].fits[0].estimator.basis_) == 1000 and not done.verdict.notes
+    assert done.predictor.probabilities(fresh)[:, 1].mean() == pytest.approx(0.12, rel=0.1)
+
+
+class Switching(LogisticRegression):
+    """A user's learner whose scores change their scale or their level above 700 rows."""
+
+    def __init__(self, scale=1.0, shift=0.0):
+        super().__init__()
+        self.scale, self.shift = scale, shift
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        if len(y) > 700:
+            self.coef_, self.intercept_ = self.scale * self.coef_, self.scale * self.intercept_ + self.shift
+        return self
+
+
+@pytest.mark.parametrize(("scale", "shift", "held_back"), [(1, 0, False), (1, 0.8, True), (0.4, 0, True), (6, 0, True)])
+def test_a_learner_that_changes_with_size_is_saved_at_the_size_that_was_tested(frame, scale, shift, held_back):
+    models, fresh = {"own": Switching(scale, shift)}, frame((8000, 2000), apart=0.7, seed=1)
+    result = evenhand.compare(frame((800, 200), apart=0.7), "label", models=models, remedies=["none"], jobs=1)
+    positive, scores = result.champion.predict_proba(fresh)[:, 1], result.metrics["champion"]
+    assert positive.mean() == pytest.approx(0.2, rel=0.1)
+    assert brier_score_loss(fresh.label == "b", positive) < 0.125  # the true probabilities get 0.12
+    assert scores["expected"]["f1_macro"] == pytest.approx(macro_f1(result.champion, fresh), abs=0.04)
+    assert bool(result._call.comparison.verdict.notes) == held_back
+
+
+def macro_f1(model, rows):
+    return f1_score(rows.label, model.predict(rows), average="macro")
+
+
+def test_probabilities_rules_and_scores_follow_the_prevalence(study, frame):
+    done = study(frame((1800, 1200), apart=1), *SMALL, "data.prevalence=[{label: b, share: 0.02}]")
+    fresh, verdict = frame((49_000, 1000), apart=1, seed=1), done.verdict
+    answers = done.predictor.predict(fresh)
+    assert answers.p_b.mean() == pytest.approx(0.02, rel=0.15)
+    real = f1_score(fresh.label, answers.prediction, average="macro")
+    for side in (verdict.expected, verdict.test):
+        assert side.scores["f1_macro_low"] < real < side.scores["f1_macro_high"]
+        assert side.confusion.sum(axis=1) / side.confusion.sum() == pytest.approx([0.98, 0.02])
+    assert verdict.expected.classes[1]["support"] == 960 and done.board.index[0] == "softmax+threshold"
+
+
+@pytest.mark.parametrize(("sizes", "follows"), [((890, 110), True), ((585, 415), False), ((9, 2), False)])
+def test_the_headline_follows_a_test_table_of_clearly_other_shares(study, frame, tmp_path, sizes, follows):
+    frame(sizes, apart=0.6, seed=1).to_csv(tmp_path / "test.csv", index=False)
+    verdict = study(frame((1200, 800), apart=0.6), *SMALL, f"data.test_path={tmp_path / 'test.csv'}").verdict
+    shares = verdict.expected.confusion.sum(axis=1) / verdict.expected.confusion.sum()
+    assert shares[1] == pytest.approx(0.11 if follows else 0.4) and bool(verdict.shares) == follows
+    if follows:
+        assert verdict.test.scores["calibration_error"] < 0.04
+        assert verdict.expected.classes[1]["precision"] == pytest.approx(verdict.test.classes[1]["precision"], abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("shares", "complaint"),
+    [
+        ("{label: B, share: 0.1}", "Did you mean 'b'"),
+        ("{label: b, share: 0.1}, {label: b, share: 0.2}", "twice"),
+        ("{label: a, share: 0.5}, {label: b, share: 0.5}", "leaves none for 'c'"),
+        ("{label: a, share: 0.5}, {label: b, share: 0.1}, {label: c, share: 0.1}", "must add up to 1"),
+    ],
+)
+def test_shares_that_cannot_be_are_refused(study, frame, shares, complaint):
+    with pytest.raises(UserError, match=complaint):
+        study(frame((30, 20, 10)), "models=tree", "remedies=none", f"data.prevalence=[{shares}]")
+
+
+def test_a_folds_labels_take_no_part_in_the_ranking_that_is_scored_on_it(study, frame):
+    done = study(frame((300, 60), apart=1), *SMALL)
+    table, split, grid = done.comparison.prepared.table, done.comparison.split, done.comparison.grid
+    labels = table.labels.copy()
+    labels[split.folds[0].scored] ^= 1
+    settings = done.comparison.settings.of_stage("evaluate")
+    spoiled = evaluate(replace(table, labels=labels), split, grid, settings, done.execution).merits
+    for name, merits in done.comparison.evaluation.merits.items():
+        assert spoiled[name][1] == merits[1] and spoiled[name][2] != merits[2]

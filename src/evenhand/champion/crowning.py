@@ -15,7 +15,7 @@ from evenhand.champion.profiling import make_profile
 from evenhand.champion.refitting import Builder
 from evenhand.champion.verdict import Estimate, Verdict, measure
 from evenhand.comparing.evaluation import Evaluation
-from evenhand.comparing.grid import Grid
+from evenhand.comparing.grid import Cell, Grid
 from evenhand.comparing.heldout import resampled_units
 from evenhand.comparing.selection import Recipe
 from evenhand.execution.engines import in_parallel
@@ -46,13 +46,15 @@ def crown(
     table = prepared.table
     contest = Contest.of(grid, evaluation, Objective.of(settings.goal, table.classes), settings.champion)
     recipe, *others = in_parallel(Contest.choose, contest, contest.bases(), execution, title="Choosing the champion")
-    builder = Builder(recipe, contest, grid.specs, settings.resample, table, settings.refits)
+    fold_rows = max(len(fold.fit) for fold in split.folds)
+    builder = Builder(recipe, contest, grid.specs, settings.resample, table, settings.refits, fold_rows)
     jobs: list[Any] = [_test, _build]
-    tested, champion = in_parallel(
+    tested, (champion, held_back) = in_parallel(
         lambda builder, job: job(builder, split), builder, jobs, execution, title="Building the champion"
     )
     rows = _final_rows(table, split)
     verdict = _judge(builder, others, tested, len(rows), settings)
+    verdict = replace(verdict, notes=tuple(_held_back_note(cell, fold_rows) for cell in held_back))
     if verdict.review:
         champion = replace(champion, review_bar=verdict.review.bar)
     profile = make_profile(table, rows, verdict, group=settings.given.get("data", {}).get("group"))
@@ -84,7 +86,7 @@ def _judge(builder: Builder, others: list[Recipe], tested: _Tested, rows: int, s
 def _test(builder: Builder, split: Split) -> _Tested:
     """With no test rows, the last fold shows the columns' importance and the speed, and gives no score."""
     learned, scored = (split.train, split.test) if len(split.test) else (split.folds[-1].fit, split.folds[-1].scored)
-    champion, table, shares = builder.build(learned), builder.table, builder.contest.held_out.shares
+    champion, table, shares = builder.build(learned)[0], builder.table, builder.contest.held_out.shares
     features, truth = table.features.iloc[scored], table.labels[scored]
     started = time.perf_counter()
     probabilities = champion.probabilities(features)
@@ -96,8 +98,15 @@ def _test(builder: Builder, split: Split) -> _Tested:
     return _Tested(predictions if len(split.test) else None, importance, round(speed))
 
 
-def _build(builder: Builder, split: Split) -> Champion:
+def _build(builder: Builder, split: Split) -> tuple[Champion, list[Cell]]:
     return builder.build(_final_rows(builder.table, split))
+
+
+def _held_back_note(cell: Cell, rows: int) -> str:
+    return (
+        f"On all rows, {cell.name} gave other probabilities than those that were calibrated. "
+        f"So each of its saved fits learned from {rows:,} rows, as the folds did."
+    )
 
 
 def _final_rows(table: Table, split: Split) -> np.ndarray:

@@ -78,7 +78,7 @@ class HeldOut:
         return float(np.sqrt(1 + folds / max(folds - 1, 1)))
 
     def everything(self) -> Basis:
-        return self._basis(np.arange(len(self.truth)), self.repeats)
+        return self.basis(np.arange(len(self.truth)), self.repeats)
 
     def turns(self) -> list[tuple[np.ndarray, Basis]]:
         """Each fold's rows, with the rows that may tune what is scored on them: its repeat's other folds.
@@ -90,10 +90,10 @@ class HeldOut:
             same_repeat = self.repeat == repeat
             others = np.flatnonzero(same_repeat & (self.fold < number if self.in_time_order else self.fold != number))
             if len(others):
-                turns.append((np.flatnonzero(same_repeat & (self.fold == number)), self._basis(others)))
+                turns.append((np.flatnonzero(same_repeat & (self.fold == number)), self.basis(others)))
         return turns
 
-    def _basis(self, rows: np.ndarray, repeats: int = 1) -> Basis:
+    def basis(self, rows: np.ndarray, repeats: int = 1) -> Basis:
         # The lightest row counts as one, so that an enriched class is trusted for the rows that it has.
         weights = self.shares.weights(self.truth[rows]) if self.shares else np.ones(len(rows))
         return Basis(rows, self.truth[rows], weights / weights.min() / repeats, repeats).thinned(BASIS_ROWS)
