@@ -53,8 +53,7 @@ class Training:
         shuffled = np.random.default_rng(seed).permutation(len(self.positions))
         by_class = shuffled[np.argsort(self.rows.labels[shuffled], kind="stable")]
         kept = np.sort(by_class[np.linspace(0, len(by_class) - 1, size).astype(int)])
-        rows = replace(self.rows, matrix=self.rows.matrix[kept], labels=self.rows.labels[kept])
-        return Training(self.positions[kept], self.encoder, rows)
+        return Training(self.positions[kept], self.encoder, self.rows.take(kept))
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,8 @@ class Builder:
     def build(self, positions: np.ndarray) -> tuple[Champion, list[Cell]]:
         """With the cells that had to be fitted on no more rows than a fold's."""
         recipe, costs = self.recipe, cost_matrix(self.resample.costs, self.table.classes)
-        training = Training(positions, *encode_rows(self.table, positions, costs, self.resample.seed))
+        encoded = encode_rows(self.table, positions, costs, self.resample.seed, self.resample.text.embedding)
+        training = Training(positions, *encoded)
         members, kinds, calibrations, weights, held_back = [], [], [], [], []
         for cell, calibration, weight in zip(
             recipe.cells, recipe.blend.calibrations, recipe.blend.weights, strict=True
@@ -98,9 +98,7 @@ class Builder:
 
     def _refits(self, cell: Cell, calibration: Calibration, training: Training) -> Iterator[Refit]:
         """A fit for each seed, or only one if the seed turns out to make no difference."""
-        matrix, last = training.rows.matrix, np.empty(0)
-        # Made-up rows, as a tree grown in full gives its own rows the same answer under any seed.
-        probe = np.random.default_rng(0).permuted(matrix[:: 1 + len(matrix) // PROBED_ROWS], axis=0)
+        probe, last = training.rows.probe(PROBED_ROWS), np.empty(0)
         for seed in self._seeds:
             member, anchored = self._fit(cell, calibration, training, seed)
             scores = member.scores(probe)
@@ -158,8 +156,8 @@ class Builder:
 
     def _evidence(self, cell: Cell, members: list[Member], encoder: Encoder, rows: np.ndarray) -> list[np.ndarray]:
         """Each member's, for these held-out rows."""
-        matrix = encoder.transform(self.table.features.iloc[self.contest.held_out.positions[rows]])
-        return [evidence(member.scores(matrix), cell.kind) for member in members]
+        encoded = encoder.transform(self.table.features.iloc[self.contest.held_out.positions[rows]])
+        return [evidence(member.scores(encoded), cell.kind) for member in members]
 
     def _stored_evidence(self, cell: Cell, rows: np.ndarray) -> np.ndarray:
         scores = next(entry.scores for entry in self.contest.candidates if entry.cell.name == cell.name)
