@@ -1,0 +1,1 @@
+"""What a paper needs in order to say exactly what ran."""
