@@ -30,7 +30,7 @@ def chain_of(target: Any, parameters: dict[str, Any], seed: int) -> list[Any]:
         raise UserError(f"{target.__name__} is a class. Give an object, as in {target.__name__}().")
     try:
         return _steps(construct(target, parameters, seed))
-    except (TypeError, ValueError) as error:
+    except Exception as error:  # only its parameters are at hand yet, so the fault is in them
         raise UserError(str(error)) from error
 
 

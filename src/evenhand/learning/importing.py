@@ -60,7 +60,7 @@ def _instantiate(value: Any, seed: int) -> Any:
     return partial(factory, **arguments) if value.get("_partial_") else factory(**arguments)
 
 
-def resolve(target: str, _keys: Iterable[str] = ()) -> Any:
+def resolve(target: str) -> Any:
     try:
         return resolve_name(target)
     except (ImportError, AttributeError, ValueError) as error:

@@ -17,7 +17,7 @@ def apply_remedy(spec: RemedySpec, rows: Rows, seed: int) -> Sample:
     if samplers := samplers_of(spec, seed):
         from evenhand.learning.sampling import resample
 
-        return resample(rows, samplers, seed, None, spec.parameters.get("distinct_per_row"))
+        return resample(rows, samplers, seed, spec.max_rows, spec.parameters.get("distinct_per_row"))
     function = _named(spec)
     sample = function(rows, seed, **checked(function, spec.parameters))
     if not isinstance(sample, Sample):
