@@ -1,4 +1,4 @@
-"""Make the README's picture, the report's first screen and centrepiece: python benchmarks/screenshot.py"""
+"""Make the README's picture, the report's first screen and its classes: python benchmarks/screenshot.py"""
 
 import argparse
 import io
@@ -17,7 +17,7 @@ def capture(report: Path) -> bytes:
         page = browser.new_page(viewport={"width": WIDTH, "height": 900}, device_scale_factor=SCALE, offline=True)
         page.goto(report.resolve().as_uri())
         page.wait_for_selector("body[aria-busy=false]")
-        bottom = page.eval_on_selector(".centrepiece", "element => element.getBoundingClientRect().bottom")
+        bottom = page.eval_on_selector("#classes", "element => element.getBoundingClientRect().bottom")
         return page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom})
 
 

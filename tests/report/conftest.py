@@ -21,6 +21,7 @@ AWKWARD_CLASSES = {
     "'+datum.x+\"": 20,
 }
 AWKWARD_COLUMNS = ("<b>size</b>", "a.b[0]", "__proto__")
+ENDS = {"low": 0.4, "high": 0.9}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def compare(tmp_path_factory, study_in):
     """Compares on a made-up table, and returns the results."""
     home, numbers = tmp_path_factory.mktemp("reports"), count()
 
-    def run(sizes, *overrides, columns=("x", "y", "z"), signal=1.5):
+    def run(sizes, *overrides, columns=("x", "y", "z"), signal=1.5, change=None):
         root = home / str(next(numbers))
         root.mkdir()
         random = np.random.default_rng(0)
@@ -45,6 +46,7 @@ def compare(tmp_path_factory, study_in):
         values = signal * random.normal(size=(len(sizes), len(columns)))[labels]
         values += random.normal(size=values.shape)
         table = pd.DataFrame(values.round(4), columns=columns).assign(kind=np.array(list(sizes))[labels])
+        table = table if change is None else change(table)
         study = study_in(root, table, "data.target=kind", "split.folds=3", *overrides)
         return StudiedResults(**vars(Results.of(study.comparison)), study=study)
 
@@ -57,6 +59,29 @@ def awkward(compare):
     models = "models=[majority,softmax,softmax_gd,ovr_logistic,ovr_hinge,tree,bagging,knn]"
     settings = models, "remedies=[none,class_weight,undersample]", "model.knn.n_neighbors=100"
     return compare(AWKWARD_CLASSES, *settings, columns=AWKWARD_COLUMNS)
+
+
+@pytest.fixture(scope="session")
+def decided(compare):
+    """A requirement, a review queue, and segments, of which one has its columns shuffled."""
+
+    def with_segments(table):
+        random = np.random.default_rng(1)
+        table = table.assign(**{"ward": random.choice(["east", "west", "=<i>north"], len(table)), "day": "any"})
+        lost = table["ward"] == "=<i>north"
+        table.loc[lost, ["x", "y", "z"]] = random.permutation(table.loc[lost, ["x", "y", "z"]].to_numpy())
+        return table
+
+    asked = "require=[{label:left,recall:0.85}]", "review.accuracy=0.9", "data.segments=[ward,day]", "data.drop=[ward]"
+    grid = "models=[softmax,tree]", "remedies=[none,threshold]", "refits=1"
+    return compare({"stayed": 900, "left": 300}, *asked, *grid, signal=2.5, change=with_segments)
+
+
+@pytest.fixture(scope="session")
+def crowded(compare):
+    """More classes than fit a screen, whose long names differ only at the end."""
+    sizes = {f"card_payment_was_declined_for_reason_number_{at}": 8 + at // 8 for at in range(77)}
+    return compare(sizes, "models=softmax", "remedies=none", "refits=1", "split.test_size=0", signal=5)
 
 
 @pytest.fixture(scope="module")
@@ -73,13 +98,14 @@ def visit(browser):
     """Opens a report offline. The test fails if the page logs an error, opens a dialog or fetches anything."""
     context, faults = browser.new_context(offline=True), []
 
-    def open_page(file, width=1200):
+    def open_page(file, width=1200, height=900, scheme="light"):
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme=scheme)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url != file.as_uri() and faults.append(request.url))
+        page.on("request", lambda sent: sent.url.startswith((file.as_uri(), "blob:")) or faults.append(sent.url))
         page.goto(file.as_uri())
         page.wait_for_selector("body[aria-busy=false]")
         return page
@@ -103,7 +129,8 @@ def by_hand():
             return Estimate(None, expected | (changes or {}), np.array(own), rows)
 
         metric = settings.get("metric", "f1_macro")
-        expected = summarise(np.array(matrix)) | {f"{metric}_low": 0.4, f"{metric}_high": 0.9, "chance": 0.3}
+        ends = {f"{name}_{end}": value for name in (metric, "f1_macro", "f1_weighted") for end, value in ENDS.items()}
+        expected = summarise(np.array(matrix)) | ends | {"chance": 0.3}
         expected |= {"chance_p_value": 0.001} | (scores or {})
         members = [(Cell("tree", "none", "tree", "probability", ["tree"], "none"), 1)]
         found = Verdict(
@@ -118,7 +145,7 @@ def by_hand():
             "findings": [],
         }
         plain = {"family": "tree", "status": "ok", "finished": True, "tied_with_best": False, "note": ""}
-        plain |= summarise(np.array(matrix)) | {"confusion": matrix}
+        plain |= summarise(np.array(matrix)) | {"confusion": np.array(matrix)}
         cells = [
             plain | dict(zip(("model", "remedy"), cell["name"].split(" + "), strict=True)) | cell
             for cell in cells or [{"name": "tree + none", "tied_with_best": True}]
@@ -129,6 +156,6 @@ def by_hand():
         )
         fold = FirstFold([], None, {"none": list(sizes.values())}, {"none": [1] * len(labels)})
         split = Split(np.arange(100), np.arange(100, 125), [])
-        return Results(chosen, data, None, split, replace(found, **verdict or {}), cells, list(effects), fold)
+        return Results(chosen, data, None, split, replace(found, **verdict or {}), cells, list(effects), fold, None)
 
     return build

@@ -1,5 +1,7 @@
 import json
+import re
 from dataclasses import replace
+from html import unescape
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -7,10 +9,16 @@ import pytest
 import vl_convert
 from dvc_render import VegaRenderer
 from markdown_it import MarkdownIt
+from sklearn.metrics import f1_score
 
+from evenhand.files import read_csv
+from evenhand.findings import Finding
 from evenhand.report import vega
 from evenhand.report.documents import write_report
+from evenhand.report.notebook import notebook_view
 from evenhand.report.rendering import escape_latex, escape_markdown
+from evenhand.report.sections import verdict
+from evenhand.report.terminal import closing_lines
 from evenhand.report.wording import joined, percent, score
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -45,8 +53,56 @@ def test_names_stay_text_in_the_short_form_and_its_figures(awkward):
     assert not [part for part in parts if part.type.startswith("html")]
     assert [part.attrs["href"] for part in parts if part.type == "link_open"] == ["leaderboard.csv"]
     figures = [(reports / part.attrs["src"]).read_text(encoding="utf-8") for part in parts if part.type == "image"]
-    assert f"{awkward.finished[0]['f1_macro']:.3f}" in texts(figures[0])
-    assert {"constructor", "'+datum.x+\""} <= set(texts(figures[2]))
+    assert f"{awkward.finished[0]['f1_macro']:.3f}" in texts(figures[2])
+    assert {"constructor", "'+datum.x+\""} <= set(texts(figures[0]))
+
+
+def test_every_form_gives_the_same_advice(decided):
+    said, comparison = verdict.summarise(decided), decided.study.comparison
+    short = MARKDOWN.render((decided.paths.reports / "report.md").read_text(encoding="utf-8"))
+    page = (decided.paths.reports / "report.html").read_text(encoding="utf-8")
+    lines = "\n".join(closing_lines(comparison, decided.study.execution))
+    assert len(said.points) == 5
+    for form, call in [
+        *((own, "evenhand predict") for own in (short, page, lines)),
+        *((own, "result.champion.predict") for own in (notebook_view(comparison), " ".join(closing_lines(comparison)))),
+    ]:
+        text = unescape(form).replace("“", '"').replace("”", '"')
+        for part in (part for point in (said.use, *said.points, *said.asides) for part in point):
+            assert part.replace("“", '"').replace("”", '"') in text
+        assert all(score(value) in text for own in said.scores for value in (own.value, own.low, own.high))
+        assert call in text
+
+
+def test_the_closing_lines_hold_every_doubt(awkward):
+    comparison = awkward.study.comparison
+    findings = Finding("leak", None, "A leak.", doubt=True), Finding("gap", None, "A trifle.")
+    lines = list(closing_lines(replace(comparison, split=replace(comparison.split, findings=findings))))
+    assert lines[0] == f"Champion: {comparison.verdict.name}"
+    assert "Doubt: A leak." in lines
+    assert "trifle" not in "".join(lines)
+    assert any(line.startswith("Failed: knn+undersample: ") for line in lines)
+
+
+def test_the_short_form_keeps_its_spaces_and_lines_with_many_classes(crowded):
+    text = (crowded.paths.reports / "report.md").read_text(encoding="utf-8")
+    assert "Precision against recall for the weakest classes; dots" in text
+    assert "No rows were set aside" in text
+    assert not re.findall(r"[a-z]\.[A-Z]|\w  +\w", text)
+    assert MARKDOWN.render(text).count("<table>") == text.count("\n|---")
+
+
+def test_the_segments_file(decided, awkward):
+    table, own = read_csv(decided.paths.reports / "segments.csv"), decided.predictions
+    assert list(table)[:6] == ["column", "value", "rows", "f1_macro", "f1_macro_low", "f1_macro_high"]
+    wards = pd.read_csv(decided.paths.root / "table.csv")["ward"].to_numpy()[decided.table.rows[own.positions]]
+    for row in table[table["column"] == "ward"].to_dict("records"):
+        truth, predicted = own.truth[wards == row["value"]], own.predicted[wards == row["value"]]
+        assert (row["rows"], row["differs"]) == (len(truth), row["value"] == "=<i>north")
+        assert row["f1_macro"] == pytest.approx(f1_score(truth, predicted, average="macro"), abs=1e-6)
+        assert row["flag_rate:left"] == pytest.approx((predicted == decided.labels.index("left")).mean(), abs=1e-6)
+    assert table.groupby("column")["rows"].sum().tolist() == [len(wards)] * 2
+    assert read_csv(awkward.paths.reports / "segments.csv").empty
 
 
 @pytest.mark.parametrize("name", ["confusion", "precision_recall", "macro_weighted"])
@@ -76,7 +132,7 @@ def test_a_fault_in_the_renderer_costs_only_the_charts(awkward, tmp_path, monkey
     assert "No chart" in texts((reports / "figures" / "remedies.svg").read_text(encoding="utf-8"))[0]
     page = visit(reports / "report.html")
     assert "The charts are missing" in page.inner_text("main")
-    assert page.locator("#chosen tbody tr").count() >= 4
+    assert page.locator("#chosen [data-slot=classes] tr").count() == 4
 
 
 @pytest.mark.parametrize("text", ["_a_ __b__ c_d", "`x` ~~y~~", "![a](b)", "&amp; <i>", "a\\|b", "# $x$", ">50K"])

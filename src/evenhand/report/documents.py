@@ -1,17 +1,19 @@
-"""Writes one run's report: the page, the short form with its figures, and the plots."""
+"""Writes one run's report: the page, the short form with its figures, the plots and the segments."""
 
 import shutil
 import time
 from pathlib import Path
 
 from evenhand.comparison import Comparison
-from evenhand.files import write_json, write_text
+from evenhand.files import write_csv, write_json, write_text
 from evenhand.report import vega
 from evenhand.report.charts.champion import precision_recall
 from evenhand.report.charts.comparison import heat_map, macro_weighted
 from evenhand.report.plots import write_plots
 from evenhand.report.rendering import render, to_svgs
 from evenhand.report.results import Results, Row
+from evenhand.report.sections import segments
+from evenhand.report.sections.verdict import how_to_predict
 from evenhand.report.summary import summarise
 from evenhand.settings import Execution
 
@@ -20,12 +22,14 @@ def write_report(comparison: Comparison, reports: Path, champion_folder: Path, e
     """Only the page and `run.json` show times and the command, which vary between runs: the others get committed."""
     started, record, summary = time.perf_counter(), comparison.about_run(), summarise(Results.of(comparison))
     write_json(reports / "data.json", comparison.about_data())
+    write_csv(reports / "segments.csv", segments.as_table(summary["results"]))
     _write_figures(summary, _emptied(reports / "figures"))
     write_plots(summary, _emptied(reports / "plots"))
-    write_text(reports / "report.md", render("report.md", **summary))
+    write_text(reports / "report.md", render("report.md", **summary, predict=how_to_predict(execution, portable=True)))
     size = sum(file.stat().st_size for file in champion_folder.rglob("*") if file.is_file())
     script = vega.script(execution.home if execution.cache_gb else None)
-    page = render("report.html", **summary, record=record, champion_bytes=size, command=execution.command, vega=script)
+    commands = {"command": execution.command, "predict": how_to_predict(execution)}
+    page = render("report.html", **summary, **commands, record=record, champion_bytes=size, vega=script)
     write_text(reports / "report.html", page)
     record["seconds"]["report"] = round(time.perf_counter() - started, 3)
     write_json(reports / "run.json", record)
@@ -36,7 +40,7 @@ def _write_figures(summary: Row, folder: Path) -> None:
     figures = {
         "macro_weighted": macro_weighted(summary["averages"]["measures"]["f1"]["cells"]),
         "remedies": heat_map(heat),
-        "precision_recall": precision_recall(summary["classes"]["featured"]),
+        "precision_recall": precision_recall(summary["curves"].featured),
     }
     for name, svg in zip(figures, to_svgs(list(figures.values())), strict=True):
         write_text(folder / f"{name}.svg", svg)

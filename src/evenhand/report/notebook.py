@@ -18,6 +18,7 @@ def notebook_view(comparison: Comparison) -> str:
         "notebook.html",
         results=results,
         verdict=verdict.summarise(results),
+        predict=verdict.PYTHON_CALL,
         cells=results.finished[:CELLS_SHOWN],
         chart=b64encode(chart.encode("utf-8")).decode("ascii"),
     )

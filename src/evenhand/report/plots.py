@@ -9,12 +9,18 @@ from evenhand.files import write_csv, write_json
 from evenhand.report.charts import champion, comparison
 from evenhand.report.charts.grammar import Spec, plain
 from evenhand.report.results import Row
+from evenhand.report.sections.matrices import entries
 
 WIDTH = 380
 
 
 def write_plots(summary: Row, folder: Path) -> None:
-    results, classes = summary["results"], summary["classes"]
+    results = summary["results"]
+    names = [results.labels[at] for at in results.by_size]
+    pairs = [
+        {"truth": names[truth], "predicted": names[predicted], "rows": rows}
+        for truth, predicted, rows in entries(results.confusion, results.by_size)
+    ]
     cells = [
         {"cell": cell["name"]} | {key: cell[key] for key in ("model", "remedy", "f1_macro", "f1_weighted")}
         for cell in results.finished
@@ -24,8 +30,8 @@ def write_plots(summary: Row, folder: Path) -> None:
     curves = _template(champion.precision_recall([]), {"recall": "recall", "precision": "precision"}, WIDTH)
     averages = _template(comparison.macro_weighted([]), {"macro": "f1_macro", "weighted": "f1_weighted"}, WIDTH)
     for name, rows, template in (
-        ("confusion", classes["confusion"], confusion),
-        ("precision_recall", classes["featured"], curves),
+        ("confusion", pairs, confusion),
+        ("precision_recall", summary["curves"].featured, curves),
         ("macro_weighted", cells, averages),
     ):
         write_csv(folder / f"{name}.csv", pd.DataFrame([{key: _inert(row[key]) for key in row} for row in rows]))

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evenhand.findings import counted
 from evenhand.report import vega, wording
-from evenhand.report.charts import champion, comparison
+from evenhand.report.charts import champion, comparison, decisions
 from evenhand.report.charts.grammar import Spec, plain
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -72,7 +72,7 @@ def _environment(suffix: str) -> Environment:
     for write in (wording.score, wording.change, wording.percent, wording.interval, wording.quoted, wording.capital):
         environment.filters[write.__name__] = write
     environment.filters |= {"counted": counted, "thousands": "{:,}".format, "plain": plain}
-    environment.globals |= {"comparison": comparison, "champion": champion, "asset": _asset}
+    environment.globals |= {"comparison": comparison, "champion": champion, "decisions": decisions, "asset": _asset}
     return environment
 
 

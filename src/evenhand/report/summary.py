@@ -1,7 +1,19 @@
 """Everything that the report says, as plain data for the templates."""
 
 from evenhand.report.results import Results, Row
-from evenhand.report.sections import averages, classes, leaderboard, methods, reasons, remedies, verdict
+from evenhand.report.sections import (
+    averages,
+    budgets,
+    classes,
+    curves,
+    leaderboard,
+    methods,
+    queue,
+    reasons,
+    remedies,
+    segments,
+    verdict,
+)
 
 
 def summarise(results: Results) -> Row:
@@ -12,6 +24,10 @@ def summarise(results: Results) -> Row:
         "remedies": remedies.summarise(results),
         "board": leaderboard.summarise(results),
         "classes": classes.summarise(results),
+        "curves": curves.summarise(results),
+        "budgets": budgets.summarise(results),
+        "queue": queue.summarise(results),
+        "segments": segments.summarise(results),
         "methods": methods.summarise(results),
         "reasons": reasons.summarise(results),
     }

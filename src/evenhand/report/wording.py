@@ -1,8 +1,11 @@
 """How the report writes numbers and names. Everything here is plain text, which the templates escape."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+from evenhand.scoring.proportions import Proportion
+from evenhand.settings import NO_REMEDY
 
 METRIC_NAMES = {
     "f1_macro": "macro F1",
@@ -56,6 +59,24 @@ def interval(scores: dict[str, float], metric: str) -> str:
     return f"{score(scores[f'{metric}_low'])} to {score(scores[f'{metric}_high'])}"
 
 
+def asked(share: float) -> str:
+    """A share that the user chose, in all its digits."""
+    return f"{100 * share:.6g}%"
+
+
+def in_prose(share: Proportion) -> str:
+    return f"{percent(share.value)} ({percent(share.low)} to {percent(share.high)})" if share.rows else "no such rows"
+
+
+def in_table(value: float, low: float, high: float, write: Callable[[float], str] = percent) -> str:
+    """The interval is a second line."""
+    return f"{write(value)}\n{write(low)} to {write(high)}"
+
+
+def share_in_table(share: Proportion, write: Callable[[float], str] = percent) -> str:
+    return in_table(share.value, share.low, share.high, write) if share.rows else DASH
+
+
 def quoted(label: str) -> str:
     return f"“{label}”"
 
@@ -71,3 +92,7 @@ def joined(items: Sequence[str], most: int = 4) -> str:
 
 def cell_name(model: str, remedy: str) -> str:
     return f"{model} + {remedy}"
+
+
+def in_words(model: str, remedy: str) -> str:
+    return model if remedy == NO_REMEDY else f"{model} with {remedy}"

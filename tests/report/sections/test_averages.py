@@ -11,7 +11,7 @@ MATRIX = [[72, 8, 0], [6, 9, 0], [4, 0, 1]]
 def test_the_gap_and_the_baseline_by_hand(by_hand):
     recall = averages.summarise(by_hand(MATRIX))["measures"]["recall"]
     assert recall["gap"] == (
-        "The champion's recall is 0.820 weighted and 0.567 macro.",
+        "On held-out rows the champion's recall is 0.820 weighted and 0.567 macro.",
         "The gap of 0.253 opens because smaller classes tend to score worse. "
         "The macro average is held down most by “rare” (0.200) and “mid” (0.600).",
     )
@@ -54,7 +54,7 @@ def test_rankings_leave_out_the_baseline_and_cells_that_lost_a_race(by_hand):
     f1 = averages.summarise(by_hand(MATRIX, cells))["measures"]["f1"]
     assert f1["rankings"].detail == (
         "Macro picks tree + smote, which is number 3 by weighted. Weighted picks tree + none, number 2 by macro. "
-        "They put 2 of 3 pairs of cells in opposite order."
+        "They put 2 of 3 pairs of candidates in opposite order."
     )
     assert [cell["cell"] for cell in f1["moves"]] == ["tree + smote", "tree + none", "knn + none"]
 

@@ -1,5 +1,6 @@
 import pytest
 
+from evenhand.comparing.grid import Cell
 from evenhand.report.sections import remedies
 
 MATRIX = [[76, 4], [10, 10]]
@@ -35,9 +36,9 @@ def test_what_counts_as_help_follows_the_metric(by_hand, metric, claim, worse):
     summary = remedies.summarise(by_hand(MATRIX, cells, found, metric=metric))
     overall, pairs, trade = summary["points"]
     assert overall.claim.endswith(claim)
-    assert overall.detail == f"It got worse with {worse}. There was no clear change with threshold (+0.010)."
-    assert pairs.claim == "Of 3 cells with a remedy, 1 clearly gained and 1 clearly lost."
-    assert trade.claim == "In 3 of 3 cells the remedy bought recall with precision."
+    assert overall.detail == f"The average fell with {worse}. There was no clear change with threshold (+0.010)."
+    assert pairs.claim == "Of 3 candidates with a remedy, 1 clearly gained and 1 clearly lost."
+    assert trade.claim == "In 3 of 3 candidates the remedy bought recall with precision."
     shades = [tile["shade"] for tile in summary["heat"] if tile["view"] == metric]
     assert shades == ([0, 1] if metric == "cost" else [1, 0])
 
@@ -62,3 +63,18 @@ def test_the_heat_map_has_no_trials_and_no_scores_that_cannot_be_compared(by_han
         ("mlp", "failed"),
     ]
     assert heat[0]["shade"] == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "use"), [("xgboost", "which it did not clearly hurt"), ("tree", "after calibration")]
+)
+def test_a_remedy_that_hurt_on_average_yet_is_in_the_champion_is_explained(by_hand, model, use):
+    members = [
+        (Cell(model, name, "", "probability", [model], name), share) for name, share in (("none", 0.6), ("smote", 0.4))
+    ]
+    cells = [{"name": "tree + none"}, {"name": "tree + smote"}]
+    results = by_hand(MATRIX, cells, effects("f1_macro", smote=-0.1), verdict={"members": members})
+    point = remedies.summarise(results)["points"][1]
+    assert point.claim == "Yet 40% of the champion is trained with smote."
+    assert point.detail.startswith(f"It clearly hurt single trees (tree). The champion uses it with {model}")
+    assert use in point.detail

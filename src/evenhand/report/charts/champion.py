@@ -2,41 +2,39 @@
 
 from evenhand.report.charts.grammar import (
     BLUE,
-    BLUES,
     FAINT,
-    INK,
     ORANGE,
+    SHADES,
     Spec,
     chart,
     guide,
     layer,
+    marked,
     name,
     number,
+    readings,
     series,
     share,
     tips,
 )
 
-SLANTED = {"orient": "top", "labelAngle": -45, "labelAlign": "left", "labelBaseline": "middle", "labelLimit": 130}
+SLANTED = {"orient": "top", "labelAngle": -45, "labelAlign": "left", "labelBaseline": "middle", "labelLimit": 300}
 
 
 def confusion(rows: list[Spec], classes: int) -> Spec:
-    """Shaded by the share of the true class, so that rare classes show. `shares` also writes that in place of rows."""
-    shade = number("share", scale=BLUES, legend=None)
-    text = "shares ? (datum.share < 0.005 ? '<1%' : format(datum.share, '.0%')) : format(datum.rows, ',')"
+    """Shaded by the share of the true class, so that rare classes show."""
+    shade = number("share", scale=SHADES, legend=None)
     tooltip = tips(["truth", "predicted", "rows"], ["share"])
-    grid = {"grid": True, "tickBand": "extent"}
+    grid = {"grid": True, "tickBand": "extent", "labelLimit": 300}
     return chart(
         rows,
         {"step": min(max(220 // classes, 22), 70)},
-        layer("rect", {"stroke": "white"}, fill=shade, tooltip=tooltip),
-        layer("text", {"fontSize": 11}, "datum.rows > 0", text=name("text"), tooltip=tooltip),
+        layer("rect", {"fill": BLUE, "stroke": "white"}, fillOpacity=shade, tooltip=tooltip),
+        layer("text", {"fontSize": 11}, "datum.rows > 0", text=number("rows", format=","), tooltip=tooltip),
         min_width=150 + 28 * classes,
-        params=[{"name": "shares", "value": False}],
         transform=[
             {"joinaggregate": [{"op": "sum", "field": "rows", "as": "total"}], "groupby": ["truth"]},
             {"calculate": "datum.rows / max(datum.total, 1)", "as": "share"},
-            {"calculate": text, "as": "text"},
         ],
         encoding={"x": name("predicted", "Predicted", axis=SLANTED | grid), "y": name("truth", "Truth", axis=grid)},
     )
@@ -54,18 +52,19 @@ def precision_recall(rows: list[Spec]) -> Spec:
     )
 
 
-def thresholds(rows: list[Spec], champion: float | None) -> Spec:
-    lines = layer("line", x=share("threshold", "Threshold"), y=share("value", "Score"), **series("key"))
-    lines["transform"] = [{"fold": ["precision", "recall", "F1"]}]
-    return chart(rows, 230, lines, *([] if champion is None else [guide("rule", {"color": INK}, x=champion)]))
+def thresholds() -> Spec:
+    x, measures = share("threshold", "Probability from which the class is named"), ["precision", "recall", "F1"]
+    lines = layer("line", x=x, y=share("value", "Score"), **series("key")) | {"transform": [{"fold": measures}]}
+    named = number("named", "share of rows named", format=".1%")
+    return marked(260, lines, readings(x, [*tips([], ["threshold", *measures]), named]))
 
 
-def reliability(rows: list[Spec]) -> Spec:
+def reliability() -> Spec:
     place = {"x": share("promised", "Probability given"), "y": share("observed", "Share that were the class")}
     size = number("rows", scale={"type": "log", "range": [20, 220]}, legend=None)
     return chart(
-        rows,
-        255,
+        [],
+        280,
         layer("line", {"color": BLUE, "strokeWidth": 1}, **place),
         layer("point", {"color": BLUE}, **place, size=size, tooltip=tips(["rows"], ["promised", "observed"])),
         guide("rule", {"color": FAINT, "strokeDash": [4, 3]}, x=0, y=0, x2=1, y2=1),

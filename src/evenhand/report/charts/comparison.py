@@ -2,16 +2,15 @@
 
 from evenhand.report.charts.grammar import (
     BLUE,
-    BLUES,
     FAINT,
     INK,
     MUTED,
     ORANGE,
     ORANGE_TEXT,
     RED,
+    SHADES,
     Spec,
     chart,
-    figure,
     guide,
     layer,
     name,
@@ -21,29 +20,18 @@ from evenhand.report.charts.grammar import (
     tips,
 )
 
-
-def ladder(rows: list[Spec], title: str) -> Spec:
-    colour = {"condition": {"test": "datum.kind == 'champion'", "value": BLUE}, "value": MUTED}
-    x = number("score", title, scale={"zero": True})
-    return chart(
-        rows,
-        {"step": 40},
-        layer("rule", {"strokeWidth": 6, "opacity": 0.3}, x=number("low", title), x2={"field": "high"}, color=colour),
-        layer("point", {"size": 90}, x=x, color=colour),
-        layer("text", {"dy": -13}, x=x, text=figure("score")),
-        encoding={"y": name("name", axis={"labelPadding": 18, "labelLimit": 200})},
-    )
+CANDIDATE = {"field": "cell", "type": "nominal", "title": "candidate"}
 
 
 def macro_weighted(rows: list[Spec]) -> Spec:
     """A line for each model. Its best cell by macro is drawn in full, and its other cells faintly."""
     averages = {"domain": ["macro", "weighted"]}
     axis = {"labelExpr": "datum.value < 0 || datum.value > 1 ? '' : datum.label"}
-    x = number("position", "Out-of-fold score", scale={"zero": False, "padding": 44, "nice": False}, axis=axis)
+    x = number("position", "Score on held-out rows", scale={"zero": False, "padding": 44, "nice": False}, axis=axis)
     marks = {
         "color": name("average", scale=averages | {"range": [BLUE, ORANGE]}),
         "shape": name("average", scale=averages),
-        "tooltip": tips(["cell"], ["macro", "weighted"]),
+        "tooltip": [CANDIDATE, *tips([], ["macro", "weighted"])],
     }
     best, lower = "datum.place == 1", "(datum.average == 'macro') == (datum.macro <= datum.weighted)"
     outside = {"align": {"expr": f"{lower} ? 'right' : 'left'"}, "dx": {"expr": f"{lower} ? -8 : 8"}, "dy": -4}
@@ -79,29 +67,29 @@ def _placing(lower: str) -> list[Spec]:
 
 
 def votes(classes: list[Spec], average: str, mean: float) -> Spec:
-    """Each class is as wide as its say in the average and as tall as its score, so the shaded area is the average."""
+    """Each class is as wide as its weight and as tall as its score, so the shaded area is the average."""
     rows, start = [], 0.0
     for row in classes:
         end = start + row[average]
-        rows.append({"class": row["label"], "score": row["score"], "say": row[average], "start": start, "end": end})
+        rows.append({"class": row["label"], "score": row["score"], "weight": row[average], "start": start, "end": end})
         start = end
-    x = share("start", "Share of the say", axis={"format": "%", "grid": False})
+    x = share("start", "Weight in the average", axis={"format": "%", "grid": False})
     bars = {"color": BLUE if average == "macro" else ORANGE, "opacity": 0.4, "stroke": "white", "strokeWidth": 1}
     upright = {"angle": 270, "align": "left", "baseline": "middle", "dx": 6, "limit": 170, "fontSize": 11}
     middle = {"x": {"expr": "scale('x', (datum.start + datum.end) / 2)"}, "y": "height"}
-    tooltip = tips(["class"], ["score", "say"])
+    tooltip = tips(["class"], ["score", "weight"])
     return chart(
         rows,
         200,
         layer("rect", bars, x=x, x2={"field": "end"}, y=share("score"), y2={"datum": 0}, tooltip=tooltip),
-        layer("text", upright | middle, "datum.say > 0.04", text=name("class")),
+        layer("text", upright | middle, "datum.weight > 0.04", text=name("class")),
         guide("rule", {"color": INK, "strokeDash": [5, 3], "strokeWidth": 1.5}, y=mean),
     )
 
 
 def heat_map(rows: list[Spec]) -> Spec:
     remedies = len({row["remedy"] for row in rows})
-    shade = number("shade", scale=BLUES | {"type": "pow", "exponent": 3}, legend=None)
+    shade = number("shade", scale=SHADES | {"type": "pow", "exponent": 3}, legend=None)
     text = {"text": name("text"), "tooltip": tips(["model", "remedy", "note"], [])}
     tight = f"room < {130 + remedies * (10 + 6 * max(len(row['remedy']) for row in rows))}"
     slant = {"labelAngle": {"expr": f"{tight} ? -40 : 0"}, "labelAlign": {"expr": f"{tight} ? 'left' : 'center'"}}
@@ -109,7 +97,7 @@ def heat_map(rows: list[Spec]) -> Spec:
         rows,
         {"step": 27},
         layer("rect", {"opacity": 0}),
-        layer("rect", {"stroke": "white", "strokeWidth": 2}, "isValid(datum.shade)", fill=shade),
+        layer("rect", {"fill": BLUE, "stroke": "white", "strokeWidth": 2}, "isValid(datum.shade)", fillOpacity=shade),
         layer("text", {"fontSize": 11, "fontWeight": {"expr": "datum.shade == 1 ? 'bold' : 'normal'"}}, **text),
         min_width=110 + 38 * remedies,
         encoding={"x": name("remedy", axis={"orient": "top", **slant}), "y": name("model")},
@@ -138,8 +126,9 @@ def effects(rows: list[Spec], title: str) -> Spec:
 
 def trades(rows: list[Spec]) -> Spec:
     place = {"x": number("recall", "Change in macro recall"), "y": number("precision", "Change in macro precision")}
-    kind = {"color": name("remedy"), "shape": name("remedy"), "tooltip": tips(["cell"], ["recall", "precision"])}
-    points = layer("point", {"size": 60, "opacity": 0.8}, **place, **kind)
+    kind = {"color": name("remedy"), "shape": name("remedy")}
+    tooltip = [CANDIDATE, *tips([], ["recall", "precision"])]
+    points = layer("point", {"size": 60, "opacity": 0.8}, **place, **kind, tooltip=tooltip)
     return chart(rows, 250, points, guide("rule", x=0), guide("rule", y=0))
 
 

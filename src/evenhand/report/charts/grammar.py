@@ -8,14 +8,15 @@ from typing import Any
 
 Spec = dict[str, Any]
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
+# Okabe and Ito's colours, which colour-blind readers can tell apart. page.css swaps some of them on a dark page.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 INK, MUTED, FAINT, RULE = "#1f2933", "#5f6b76", "#aab3bb", "#e6e9ec"
 ORANGE_TEXT = "#9a6400"
 COLOURS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, "#999933", "#882255", FAINT]
 SHAPES = ["circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "triangle-right", "triangle-left"]
 DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 3]]
-BLUES = {"domain": [0, 1], "range": ["#f3f8fc", "#4d9fd6"], "interpolate": "rgb"}  # light enough to write on
+# Shading by opacity suits a light page and a dark one, and leaves text on it legible.
+SHADES = {"domain": [0, 1], "range": [0.05, 0.6]}
 
 THEME = {
     "font": "Helvetica, Arial, sans-serif",
@@ -32,7 +33,7 @@ THEME = {
         "labelFontSize": 12,
         "labelColor": INK,
         "symbolOpacity": 1,
-        "labelLimit": 170,
+        "labelLimit": 500,
     },
     "range": {"category": COLOURS, "symbol": SHAPES},
     "text": {"fontSize": 12, "color": INK},
@@ -67,7 +68,7 @@ def chart(rows: list[Spec], height: int | Spec, *layers: Spec, min_width: int = 
 def _legend_entry(rows: list[Spec], layers: tuple[Spec, ...]) -> int:
     """About how many pixels the widest entry needs. Vega cannot wrap a legend, so the page sets its columns."""
     fields = {own["encoding"].get("color", {}).get("field") for own in layers}
-    return 45 + 6 * min(max((len(row[field]) for row in rows for field in fields & row.keys()), default=11), 28)
+    return 45 + 6 * min(max((len(row[field]) for row in rows for field in fields & row.keys()), default=11), 80)
 
 
 def plain(value: Any) -> Any:
@@ -112,3 +113,28 @@ def series(field: str) -> Spec:
     """Lines differ in dash as well as colour, for print in grey."""
     legend = {"symbolType": "stroke", "symbolSize": 500, "symbolStrokeWidth": 2}
     return {"color": name(field, legend=legend), "strokeDash": name(field, scale={"range": DASHES}, legend=legend)}
+
+
+def readings(x: Spec, tooltip: list[Spec]) -> Spec:
+    """An unseen strip at each x, so that pointing anywhere in the chart shows the values there."""
+    return layer("rule", {"strokeWidth": {"expr": "width / 50 + 1"}, "color": INK, "opacity": 0}, x=x, tooltip=tooltip)
+
+
+def marked(height: int, *layers: Spec, rows: list[Spec] | None = None, marks: list[Spec] | None = None) -> Spec:
+    """A chart with a labelled line for each mark: its `text`, and an `x` or a `y`. `raised` text starts higher."""
+    line, words = {"color": RED, "strokeDash": [5, 3], "strokeWidth": 1.5}, {"color": RED, "fontSize": 11}
+    upright: Spec = {"angle": 270, "align": "left", "baseline": "bottom", "dy": -2, "y": "height"}
+    upright["dx"] = {"expr": "datum.raised ? height / 2 : 5"}
+    level = {"align": "right", "baseline": "top", "dy": 4, "x": "width"}
+    lines = [
+        layer(mark, style, f"isValid(datum.{axis})", **{axis: {"field": axis, "type": "quantitative"}}, **more)
+        | {"data": {"name": "marks"}}
+        for axis, placed in (("x", upright), ("y", level))
+        for mark, style, more in (("rule", line, {}), ("text", words | placed, {"text": name("text")}))
+    ]
+    return chart(rows or [], height, *lines, *layers, datasets={"marks": marks or []})
+
+
+def columns(rows: list[Spec]) -> dict[str, list[Any]]:
+    """Rows in the shorter form that a panel hands to its figures."""
+    return {key: [plain(row.get(key)) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}

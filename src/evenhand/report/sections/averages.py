@@ -16,10 +16,12 @@ MOVES_SHOWN = 5
 
 
 def summarise(results: Results) -> Row:
-    return {"measures": {key: _measure(results, key) for key in MEASURES}, "advice": list(_advice(results))}
+    counted_scores = scores_of(results.confusion)  # the classes add up to these, not to scores with an allowance
+    measures = {key: _measure(results, key, counted_scores) for key in MEASURES}
+    return {"measures": measures, "advice": list(_advice(results))}
 
 
-def _measure(results: Results, measure: str) -> Row:
+def _measure(results: Results, measure: str, scores: dict[str, float]) -> Row:
     cells = [
         {"cell": cell["name"], "model": "tuning trials" if cell["family"] == TUNED else cell["model"]}
         | {"macro": cell[f"{measure}_macro"], "weighted": cell[f"{measure}_weighted"]}
@@ -27,7 +29,7 @@ def _measure(results: Results, measure: str) -> Row:
     ]
     learners = {cell["name"] for cell in results.learners}
     ranked = with_ranks([cell for cell in cells if cell["cell"] in learners])
-    macro, weighted = (results.champion["expected"][f"{measure}_{average}"] for average in ("macro", "weighted"))
+    macro, weighted = (scores[f"{measure}_{average}"] for average in ("macro", "weighted"))
     classes = gap_parts(results.classes, measure, weighted)
     moved = [cell for cell in ranked if cell["macro_rank"] != cell["weighted_rank"]]
     return {
@@ -45,10 +47,9 @@ def _measure(results: Results, measure: str) -> Row:
 
 def gap_parts(classes: list[Row], measure: str, weighted: float) -> list[Row]:
     """Weighted less macro is the mean of (weighted less each class's score), so the parts add up to the gap."""
-    rows = sum(row["support"] for row in classes)
     return [
         {"label": row["label"], "rows": row["support"], "score": row[measure]}
-        | {"weighted": row["support"] / rows, "macro": 1 / len(classes)}
+        | {"weighted": row["share"], "macro": 1 / len(classes)}
         | {"part": (weighted - row[measure]) / len(classes)}
         for row in classes
     ]
@@ -63,7 +64,8 @@ def with_ranks(cells: list[Row]) -> list[Row]:
 
 
 def _gap(name: str, macro: float, weighted: float, classes: list[Row]) -> Point:
-    claim, gap = f"The champion's {name} is {score(weighted)} weighted and {score(macro)} macro.", weighted - macro
+    claim = f"On held-out rows the champion's {name} is {score(weighted)} weighted and {score(macro)} macro."
+    gap = weighted - macro
     if abs(gap) < NEGLIGIBLE:
         return Point(claim, "Here it hardly matters which you quote.")
     if gap > 0:
@@ -82,7 +84,7 @@ def _gap(name: str, macro: float, weighted: float, classes: list[Row]) -> Point:
 def _baseline(results: Results, measure: str) -> Point:
     """From the leaderboard if `majority` was run, and otherwise worked out for the same rows."""
     run = next((cell for cell in results.finished if cell["model"] == "majority"), None)
-    matrix = np.array((run or results.finished[0])["confusion"])
+    matrix = (run or results.finished[0])["confusion"]
     if not run:
         support = matrix.sum(axis=1)
         matrix = np.outer(support, np.arange(len(support)) == support.argmax())
@@ -101,11 +103,11 @@ def _rankings(cells: list[Row]) -> Point | None:
     macro, weighted = (np.array([cell[key] for cell in cells]) for key in ("macro", "weighted"))
     swapped = int(((macro[:, None] > macro) & (weighted[:, None] < weighted)).sum())
     pairs = len(cells) * (len(cells) - 1) // 2
-    order = f"They put {swapped:,} of {counted(pairs, 'pair')} of cells in opposite order."
+    order = f"They put {swapped:,} of {counted(pairs, 'pair')} of candidates in opposite order."
     by_macro = min(cells, key=lambda cell: (cell["macro_rank"], cell["weighted_rank"]))
     by_weighted = min(cells, key=lambda cell: (cell["weighted_rank"], cell["macro_rank"]))
     if by_macro["weighted_rank"] == 1:
-        agreed = "They put no two cells in opposite order."
+        agreed = "They put no two candidates in opposite order."
         return Point(f"Both averages rank {by_macro['cell']} first.", order if swapped else agreed)
     return Point(
         "The two averages pick different winners.",
@@ -118,13 +120,12 @@ def _advice(results: Results) -> Iterator[Point]:
     if len(results.classes) < 2:
         return
     largest, smallest = results.classes[0], results.classes[-1]
-    rows, equal = sum(row["support"] for row in results.classes), percent(1 / len(results.classes))
     yield Point("Use macro when every class matters, however rare.", _if_ignored(results, smallest, largest))
     yield Point(
         "Use weighted when every row matters equally.",
-        f"It describes the class of a typical row. {quoted(largest['label'])} has {percent(largest['support'] / rows)} "
-        f"of the say in it, and {quoted(smallest['label'])} has {percent(smallest['support'] / rows)}; "
-        f"in macro each has {equal}.",
+        f"It describes the class of a typical row. {quoted(largest['label'])} makes up {percent(largest['share'])} "
+        f"of it, and {quoted(smallest['label'])} {percent(smallest['share'])}; "
+        f"in macro each makes up {percent(1 / len(results.classes))}.",
     )
 
 

@@ -1,121 +1,97 @@
-"""The champion, one class at a time, on rows that took no part in choosing it."""
+"""The champion's classes, on rows that took no part in choosing it."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from evenhand.report.results import Results, Row
-from evenhand.report.sections.leaderboard import confusion_entries
-from evenhand.report.wording import Point, percent, quoted, score
-from evenhand.scoring.metrics import Tally
-from evenhand.scoring.ranking import reliability
+from evenhand.report.sections import matrices
+from evenhand.report.wording import Point, percent, quoted
 
-CURVE_POINTS = 50
-MOST_CURVES = 60  # keeps the page small when there are hundreds of classes
-FEATURED = 6  # as many lines as colours can tell apart
+PAIRS_SHOWN = 10
 MISTAKES_SHOWN = 10
 
 
-def summarise(results: Results) -> Row:
-    expected = results.verdict.expected.predictions
-    truth, probabilities = expected.truth, expected.probabilities
-    weakest = sorted(results.classes, key=lambda row: row["f1"])[:MOST_CURVES]
-    curves = [_curves(row, probabilities[:, row["number"]], truth == row["number"], results) for row in weakest]
-    names = [results.labels[at] for at in results.by_size]
-    return {
-        "points": list(_points(results)),
-        "table": [_table_row(results, at) for at in results.by_size],
-        "confusion": [
-            {"truth": names[actual], "predicted": names[predicted], "rows": rows}
-            for actual, predicted, rows in confusion_entries(results.confusion, results.by_size)
-        ],
-        "curves": curves,
-        "featured": [point for own in curves[:FEATURED] for point in own["precision_recall"]],
-        "all_featured": len(curves) <= FEATURED,
-        "mistakes": _mistakes(results, truth, probabilities),
-    }
+@dataclass(frozen=True)
+class Pair:
+    """Two classes, and how often each is taken for the other. The commoner mistake comes first."""
+
+    truth: str
+    predicted: str
+    rows: int
+    share: float  # of the true class
+    reverse_rows: int
 
 
-def at_thresholds(ordered: np.ndarray, positives: np.ndarray, thresholds: np.ndarray) -> Tally:
-    """The outcome of naming a class at or above each threshold, from all its sorted probabilities and its own rows'."""
-    hits, named = (len(own) - np.searchsorted(own, thresholds.astype(own.dtype)) for own in (positives, ordered))
-    return Tally(hits, named, np.full(len(hits), len(positives)), np.zeros(len(hits)))
+@dataclass(frozen=True)
+class Mistake:
+    row: int
+    truth: str
+    predicted: str
+    sure: float  # the probability of the prediction
+    own: float  # and of the label
 
 
-def _curves(row: Row, probability: np.ndarray, positive: np.ndarray, results: Results) -> Row:
-    ordered, positives, label = np.sort(probability), np.sort(probability[positive]), row["label"]
-    # Even steps in recall, and finer ones near full recall, where precision falls away.
-    places = np.concatenate([np.linspace(0, 1, CURVE_POINTS), np.geomspace(0.001, 0.02, 5)])
-    curve = at_thresholds(ordered, positives, np.unique(positives[(places * (len(positives) - 1)).astype(int)])[::-1])
-    line = zip([0, *curve.recall], [curve.precision[0], *curve.precision], strict=True)
-    named = int(results.confusion[:, row["number"]].sum())
-    promised, observed, rows = reliability(probability, positive)
-    return {
-        "label": label,
-        "precision_recall": [
-            *(
-                {"class": label, "recall": recall, "precision": precision, "kind": "curve"}
-                for recall, precision in line
-            ),
-            {"class": label, "recall": row["recall"], "precision": row["precision"], "kind": "champion"},
-        ],
-        "thresholds": _trade_off(ordered, positives),
-        "like_threshold": float(ordered[-named]) if named else None,
-        "reliability": [
-            {"promised": promised[at], "observed": observed[at], "rows": int(rows[at])} for at in np.flatnonzero(rows)
-        ],
-    }
+@dataclass(frozen=True)
+class Classes:
+    point: Point
+    table: list[Row]
+    pairs: list[Pair]
+    shown: list[str]  # in a matrix
+    matrix: matrices.Matrix
+    matrix_note: str
+    mistakes: list[Mistake]
 
 
-def _trade_off(ordered: np.ndarray, positives: np.ndarray) -> list[Row]:
-    thresholds = np.linspace(0, 1, CURVE_POINTS + 1)
-    tally = at_thresholds(ordered, positives, thresholds)
-    measures = {"precision": tally.precision, "recall": tally.recall, "F1": tally.fbeta()}
-    return [
-        {"threshold": thresholds[at]} | {name: values[at] for name, values in measures.items()}
-        for at in np.flatnonzero(tally.predicted)
-    ]
+def summarise(results: Results) -> Classes:
+    pairs, order = _pairs(results), matrices.shown_classes(results)
+    return Classes(
+        point=_commonest(pairs, results),
+        table=[_table_row(results, at) for at in results.by_size],
+        pairs=pairs,
+        shown=[results.labels[at] for at in order],
+        matrix=matrices.as_shown(results.confusion, order),
+        matrix_note=matrices.note(results),
+        mistakes=_mistakes(results),
+    )
 
 
 def _table_row(results: Results, at: int) -> Row:
-    own, tested = results.verdict.expected.classes[at], results.verdict.test.classes[at]
-    wrong = np.where(np.arange(len(results.labels)) == at, 0, results.confusion[at])
-    mistaken = (
-        f"{results.labels[wrong.argmax()]} ({percent(wrong.max() / results.confusion[at].sum())})"
-        if wrong.any()
-        else ""
+    taken, test = results.taken_for(at), results.verdict.test
+    mistaken = f"{taken[0]} ({percent(taken[1])})" if taken else ""
+    return results.verdict.expected.classes[at] | {"test": test.classes[at] if test else None, "taken_for": mistaken}
+
+
+def _pairs(results: Results) -> list[Pair]:
+    wrong, labels = results.mistakes, results.labels
+    both_ways = np.triu(wrong + wrong.T)
+    places = np.argwhere(both_ways)[np.argsort(-both_ways[both_ways > 0], kind="stable")[:PAIRS_SHOWN]]
+    turned = [(a, b) if wrong[a, b] >= wrong[b, a] else (b, a) for a, b in places]
+    return [
+        Pair(labels[a], labels[b], round(wrong[a, b]), wrong[a, b] / results.confusion[a].sum(), round(wrong[b, a]))
+        for a, b in turned
+    ]
+
+
+def _commonest(pairs: list[Pair], results: Results) -> Point:
+    if not pairs:
+        return Point("The champion made no mistake.")
+    first, wrong = pairs[0], round(results.mistakes.sum())
+    if len(results.labels) == 2:
+        claim = f"It takes {percent(first.share)} of {quoted(first.truth)} for {quoted(first.predicted)}."
+        return Point(claim, f"That is {first.rows:,} of its {wrong:,} wrong answers.")
+    return Point(
+        f"It confuses {quoted(first.truth)} and {quoted(first.predicted)} most.",
+        f"They account for {first.rows + first.reverse_rows:,} of its {wrong:,} wrong answers.",
     )
-    return own | {"test_rows": tested["support"], "test_f1": tested["f1"], "mistaken_for": mistaken}
 
 
-def _points(results: Results) -> Iterator[Point]:
-    wrong = results.confusion - np.diag(np.diag(results.confusion))
-    if wrong.any():
-        truth, predicted = (quoted(results.labels[at]) for at in np.unravel_index(wrong.argmax(), wrong.shape))
-        opening = (
-            "The commonest mistake is" if np.sum(wrong == wrong.max()) == 1 else "One of the commonest mistakes is"
-        )
-        yield Point(
-            f"{opening} taking {truth} for {predicted}.",
-            f"That is {wrong.max():,} of the champion's {wrong.sum():,} wrong answers, "
-            f"in {results.confusion.sum():,} held-out predictions.",
-        )
-    error = results.champion["expected"]["calibration_error"]
-    yield Point(
-        f"Its confidence is off by {score(error)} on average.",
-        "That is the gap between the probability it gives its likeliest class and how often that class is right. "
-        "Common classes dominate this figure, so check a rare class's own reliability curve.",
-    )
-
-
-def _mistakes(results: Results, truth: np.ndarray, probabilities: np.ndarray) -> list[Row]:
-    expected = results.verdict.expected.predictions
-    predicted, rows = expected.predicted, results.table.rows[expected.positions]
-    wrong = np.flatnonzero(predicted != truth)
-    surest = wrong[np.argsort(-probabilities[wrong, predicted[wrong]], kind="stable")]
+def _mistakes(results: Results) -> list[Mistake]:
+    own, labels = results.predictions, results.labels
+    rows, sure, wrong = results.table.rows[own.positions], own.confidence, np.flatnonzero(own.predicted != own.truth)
+    surest = wrong[np.argsort(-sure[wrong], kind="stable")]
     _, firsts = np.unique(rows[surest], return_index=True)  # with repeats a row is predicted several times
     return [
-        {"row": int(rows[at]), "truth": results.labels[truth[at]], "predicted": results.labels[predicted[at]]}
-        | {"sure": float(probabilities[at, predicted[at]]), "own": float(probabilities[at, truth[at]])}
-        for at in surest[np.sort(firsts)[:MISTAKES_SHOWN]]
+        Mistake(int(rows[at]), labels[truth], labels[own.predicted[at]], sure[at], own.probabilities[at, truth])
+        for at, truth in ((at, own.truth[at]) for at in surest[np.sort(firsts)[:MISTAKES_SHOWN]])
     ]

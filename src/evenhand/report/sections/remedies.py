@@ -1,27 +1,52 @@
 """What each remedy for imbalance did, measured against the same model without one."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from evenhand.findings import counted
 from evenhand.report.results import Results, Row
-from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, joined, score
+from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, joined, percent, score
 from evenhand.scoring.metrics import direction
 from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 
 HEAT_METRICS = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro", "mcc", "accuracy")
+FAMILY_NAMES = {
+    "softmax": "softmax regression",
+    "reduction": "one-vs-rest and one-vs-one",
+    "tree": "single trees",
+    "neighbours": "nearest neighbours",
+    "kernel": "kernel machines",
+    "bagging": "forests",
+    "boosting": "boosting",
+    "net": "neural nets",
+}
+
+
+@dataclass(frozen=True)
+class Record:
+    """What one remedy did."""
+
+    remedy: str
+    change: float  # on average over the models
+    helped: list[str]  # families, with their models
+    hurt: list[str]
+    weight: float  # in the champion
+    members: list[str]  # the models that use it there
 
 
 def summarise(results: Results) -> Row:
     trials = {cell["model"] for cell in results.cells if cell["family"] == TUNED}
     effects = [effect for effect in results.effects if effect["model"] not in trials]
     metrics = dict.fromkeys((results.metric, *HEAT_METRICS))
-    trades = _trades(effects)
+    judged = [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric]
+    trades, records = _trades(effects), _records(results, judged)
     return {
         "metrics": {metric: METRIC_NAMES[metric] for metric in metrics},
         "heat": [tile | {"view": metric} for metric in metrics for tile in _heat(results, metric)],
-        "effects": [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric],
+        "effects": judged,
         "trades": trades,
-        "points": list(_points(results, effects, trades)),
+        "records": records,
+        "points": list(_points(results, judged, trades, records)),
         "counts": _counts(results),
     }
 
@@ -59,21 +84,57 @@ def _trades(effects: list[Row]) -> list[Row]:
     ]
 
 
-def _points(results: Results, effects: list[Row], trades: list[Row]) -> Iterator[Point]:
-    judged = [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric]
+def _records(results: Results, judged: list[Row]) -> list[Record]:
+    """Best on average first."""
+    family_of = {cell["model"]: cell["family"] for cell in results.cells}
+
+    def families(remedy: str, outcome: str) -> list[str]:
+        models: dict[str, list[str]] = {}
+        for row in judged:
+            if row["model"] and (row["remedy"], row["outcome"]) == (remedy, outcome):
+                models.setdefault(family_of[row["model"]], []).append(row["model"])
+        return [
+            f"{FAMILY_NAMES[family]} ({', '.join(own)})" if family in FAMILY_NAMES else ", ".join(own)
+            for family, own in models.items()
+        ]
+
+    def record(mean: Row) -> Record:
+        remedy = mean["remedy"]
+        members = {cell.model: weight for cell, weight in results.verdict.members if cell.remedy == remedy}
+        moved = families(remedy, "helped"), families(remedy, "hurt")
+        return Record(remedy, mean["effect"], *moved, sum(members.values()), list(members))
+
+    return sorted((record(row) for row in judged if not row["model"]), key=lambda own: -results.sign * own.change)
+
+
+def _points(results: Results, judged: list[Row], trades: list[Row], records: list[Record]) -> Iterator[Point]:
     if not judged:
         yield _nothing_to_compare(results)
         return
     yield _on_average([row for row in judged if not row["model"]], results)
     pairs = [row for row in judged if row["model"]]
+    worse = {row["remedy"] for row in judged if not row["model"] and row["outcome"] == "hurt"}
+    yield from (_kept_all_the_same(own, pairs) for own in records if own.weight and own.remedy in worse)
     if len(pairs) > 1:
         yield _pair_by_pair(pairs, results)
     traded = sum(trade["recall"] > 0 > trade["precision"] for trade in trades)
     recall, precision = (sum(trade[key] for trade in trades) / len(trades) for key in ("recall", "precision"))
     yield Point(
-        f"In {traded} of {counted(len(trades), 'cell')} the remedy bought recall with precision.",
+        f"In {traded} of {counted(len(trades), 'candidate')} the remedy bought recall with precision.",
         f"On average macro recall changed by {change(recall)} and macro precision by {change(precision)}.",
     )
+
+
+def _kept_all_the_same(record: Record, pairs: list[Row]) -> Point:
+    hurt = {row["model"] for row in pairs if (row["remedy"], row["outcome"]) == (record.remedy, "hurt")}
+    harm = f"It clearly hurt {joined(record.hurt)}." if record.hurt else "It clearly hurt no one model."
+    use = f"The champion uses it with {joined(record.members)}, which it did not clearly hurt."
+    if hurt.intersection(record.members):
+        use = (
+            f"The champion uses it with {joined(record.members)}. It weighs its models by their probabilities after "
+            "calibration, which can undo what a remedy cost."
+        )
+    return Point(f"Yet {percent(record.weight)} of the champion is trained with {record.remedy}.", f"{harm} {use}")
 
 
 def _nothing_to_compare(results: Results) -> Point:
@@ -93,22 +154,22 @@ def _on_average(means: list[Row], results: Results) -> Point:
     }
     metric = results.metric_name
     claim = f"{metric} improved with {named['helped']}" if named["helped"] else f"no remedy clearly improved {metric}"
-    rest = [("It got worse with", named["hurt"]), ("There was no clear change with", named["unclear"])]
+    rest = [("The average fell with", named["hurt"]), ("There was no clear change with", named["unclear"])]
     detail = " ".join(f"{opening} {names}." for opening, names in rest if names)
     return Point(f"On average over the models, {claim}.", detail)
 
 
 def _pair_by_pair(pairs: list[Row], results: Results) -> Point:
     helped, hurt = ([row for row in pairs if row["outcome"] == outcome] for outcome in ("helped", "hurt"))
-    claim = f"Of {len(pairs)} cells with a remedy, {len(helped)} clearly gained and {len(hurt)} clearly lost."
+    claim = f"Of {len(pairs)} candidates with a remedy, {len(helped)} clearly gained and {len(hurt)} clearly lost."
     details = []
     if helped:
         most = max(helped, key=lambda row: abs(row["effect"]))
         details.append(f"The largest gain is {cell_name(most['model'], most['remedy'])} ({change(most['effect'])}).")
     plain = next(cell for cell in results.finished if cell["remedy"] == NO_REMEDY)
     if plain["family"] != BASELINE:
-        standing = "ties with the best cell" if plain["tied_with_best"] else "is clearly behind the best cell"
-        standing = "is the best cell of all" if plain is results.finished[0] else standing
+        standing = "ties with the best" if plain["tied_with_best"] else "is clearly behind the best"
+        standing = "is the best of all" if plain is results.finished[0] else standing
         details.append(f"The best model with no remedy, {plain['model']}, {standing}.")
     return Point(claim, " ".join(details))
 

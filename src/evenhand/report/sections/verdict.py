@@ -1,162 +1,168 @@
-"""The answer: what won, what to expect of it, and what might make that wrong."""
+"""The answer: which model to use, why, and what to expect of it."""
 
-from collections.abc import Iterator
-
-import numpy as np
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
 
 from evenhand.findings import counted
 from evenhand.report.results import Results, Row
-from evenhand.report.wording import Point, capital, cell_name, interval, joined, percent, quoted, score
-from evenhand.scoring.metrics import Tally
-from evenhand.scoring.objective import Objective
-from evenhand.settings import BASELINE, NO_REMEDY
+from evenhand.report.sections import segments
+from evenhand.report.sections.doubts import best_constant, disagrees_with_test, doubts
+from evenhand.report.sections.promises import requirements, review
+from evenhand.report.wording import METRIC_NAMES, Point, in_words, interval, joined, percent, quoted, score
+from evenhand.scoring.metrics import direction
+from evenhand.settings import BASELINE, NO_REMEDY, Execution, cell_name
 
 SIMPLEST_FIRST = (BASELINE, "softmax", "reduction", "tree", "neighbours", "kernel", "bagging", "boosting", "net")
+MEANINGS = {"f1_macro": "Every class counts equally, however rare", "f1_weighted": "Large classes count for more"}
+PYTHON_CALL = "result.champion.predict(new_rows)"
 
 
-def summarise(results: Results) -> Row:
-    members = [
-        {"name": cell_name(cell.model, cell.remedy), "weight": weight} for cell, weight in results.verdict.members
-    ]
-    expected, metric = results.champion["expected"], results.metric
-    label, constant = best_constant(results)
-    return {
-        "table": _table(results),
-        "headline": f"{capital(results.metric_name)} to expect on new rows",
-        "champion": members[0]["name"] if len(members) == 1 else f"a blend of {len(members)} cells",
-        "members": members,
-        "points": [_simplest(results), _weakest(results), _tested(results), *_requirements(results)],
-        "doubts": list(_doubts(results, label, constant)),
-        "ladder": [
-            _rung("Champion, expected", "champion", expected, metric),
-            _rung("Champion, test rows", "champion", results.champion["test"], metric),
-            {"name": "Chance", "kind": "floor", "score": expected["chance"]},
-            {"name": "Best constant answer", "kind": "floor", "score": constant},
-        ],
-    }
+@dataclass(frozen=True)
+class Score:
+    name: str
+    meaning: str
+    value: float
+    low: float
+    high: float
+    floor: float  # what needs no model
+    rises: bool  # as the model gets better
+
+    def __str__(self) -> str:
+        order = "" if self.rises else "; lower is better"
+        return f"{self.name} {score(self.value)} (95% interval {score(self.low)} to {score(self.high)}{order})"
 
 
-def best_constant(results: Results) -> tuple[str, float]:
-    """The class that scores best if it is always the answer, and that score. With costs it may be a rare one."""
-    objective, support = Objective.of(results.settings.goal, results.labels), results.confusion.sum(axis=1)
-    each = np.eye(len(support))
-    costs = 1 - each if objective.costs is None else objective.costs
-    merits = objective.merit(Tally(each * support, each * support.sum(), support, costs.T * support))
-    return results.labels[merits.argmax()], objective.sign * float(merits.max())
+@dataclass(frozen=True)
+class Recommendation:
+    """The page, its short form, the notebook and the terminal all say this."""
+
+    table: str
+    use: Point
+    members: list[tuple[str, float]]  # with their weights in the blend
+    scores: list[Score]
+    points: list[Point]  # the weakest class, then whatever the user asked for
+    asides: list[Point]
+    doubts: list[Point]
+
+
+def summarise(results: Results) -> Recommendation:
+    asked_for = [*requirements(results), review(results), segments.finding(results)]
+    return Recommendation(
+        table=_table(results),
+        use=Point(_use(results), _why(results)),
+        members=[(in_words(cell.model, cell.remedy), weight) for cell, weight in results.verdict.members],
+        scores=[_score(results, metric) for metric in dict.fromkeys((*MEANINGS, results.metric))],
+        points=[point for point in (_weakest(results), *asked_for) if point],
+        asides=[point for point in (_tested(results), _simpler(results)) if point],
+        doubts=list(doubts(results)),
+    )
+
+
+def how_to_predict(execution: Execution | None, portable: bool = False) -> str:
+    """From Python unless a command made the run. A `portable` command is given from the output folder."""
+    if execution is None or execution.command.startswith("evenhand.compare"):
+        return PYTHON_CALL
+    folder = (Path() if portable else execution.out) / "models" / "champion"
+    shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    return shlex.join(["evenhand", "predict", shown.as_posix(), "new.csv", "--out", "predictions.csv"])
 
 
 def simplest_tie(results: Results) -> Row:
     """The plainest kind of model among the ties, then no remedy, then the better score."""
+    return min((cell for cell in results.finished if cell["tied_with_best"]), key=_complexity)
 
-    def complexity(cell: Row) -> tuple[int, bool]:
-        return (*SIMPLEST_FIRST, cell["family"]).index(cell["family"]), cell["remedy"] != NO_REMEDY
 
-    return min((cell for cell in results.finished if cell["tied_with_best"]), key=complexity)
+def _complexity(cell: Row) -> tuple[int, bool]:
+    return (*SIMPLEST_FIRST, cell["family"]).index(cell["family"]), cell["remedy"] != NO_REMEDY
 
 
 def _table(results: Results) -> str:
-    data, sizes = results.data, results.data["classes"]
-    largest, smallest = (results.labels[results.by_size[at]] for at in (0, -1))
+    data, shares, (largest, smallest) = results.data, results.shares, (results.by_size[0], results.by_size[-1])
     columns = sum(kind != "dropped" for kind in data["columns"].values())
-    shape = f"{counted(data['rows'], 'row')}, {counted(columns, 'column')} and {len(sizes)} classes"
-    if sizes[largest] == sizes[smallest]:
+    shape = f"{counted(data['rows'], 'row')}, {counted(columns, 'column')} and {len(shares):,} classes"
+    if shares[largest] == shares[smallest]:
         return f"{shape} of {quoted(data['target'])}, all of one size."
+    source = results.verdict.shares.source if results.verdict.shares else "table"
+    rows = {"table": "the rows", "prevalence": "real cases", "test": "the test table"}[source]
     return (
-        f"{shape} of {quoted(data['target'])}, from {quoted(largest)} with {percent(sizes[largest] / data['rows'])} "
-        f"of the rows down to {quoted(smallest)} with {percent(sizes[smallest] / data['rows'])}."
+        f"{shape} of {quoted(data['target'])}, from {quoted(results.labels[largest])} with {percent(shares[largest])} "
+        f"of {rows} down to {quoted(results.labels[smallest])} with {percent(shares[smallest])}."
     )
 
 
-def _rung(name: str, kind: str, scores: Row, metric: str) -> Row:
-    ends = {end: scores[f"{metric}_{end}"] for end in ("low", "high")}
-    return {"name": name, "kind": kind, "score": scores[metric], **ends}
+def _use(results: Results) -> str:
+    if not results.verdict.beats_chance:
+        return "Do not use a model yet."
+    cells = [cell for cell, _ in results.verdict.members]
+    if len(cells) == 1:
+        return f"Use {in_words(cells[0].model, cells[0].remedy)}."
+    models = list(dict.fromkeys(cell.model for cell in cells))
+    return f"Use the blend of {joined(models, 2) if models[1:] else f'{len(cells)} {models[0]} models'}."
 
 
-def _simplest(results: Results) -> Point:
-    best, simplest, metric = results.finished[0], simplest_tie(results), results.metric
-    others = sum(cell["tied_with_best"] for cell in results.finished) - 1
-    own = f"Its {results.metric_name} is {score(simplest[metric])}"
+def _why(results: Results) -> str:
+    verdict, metric, best = results.verdict, results.metric_name, results.finished[0]
+    tried = counted(sum(cell["status"] == "ok" for cell in results.cells), "candidate")
+    if not verdict.beats_chance:
+        return "The one that was saved does no better than guessing. More rows, or more telling columns, may help."
+    if results.settings.champion not in ("auto", "single"):
+        return f"You chose it, with champion={results.settings.champion}."
     if len(results.finished) == 1:
-        return Point(f"Only {best['name']} was scored on every fold.", f"{own}.")
-    if not others:
-        return Point(f"The best single cell is {best['name']}.", f"{own}, and no other cell ties with it.")
-    ties = f"{counted(others, 'other cell')} cannot be told apart from"
-    if simplest is best:
-        return Point(f"The best single cell is {best['name']}.", f"{own}. {ties} it, but none is simpler.")
-    return Point(
-        f"The simplest cell that ties with the best is {simplest['name']}.",
-        f"{own}, against {score(best[metric])} for {best['name']}: a gap that the luck of the rows could explain.",
-    )
+        return "It is the only model that was scored in full."
+    if verdict.requirements:
+        return f"It is built from the strongest of the {tried} tried, and tuned towards what you require."
+    own, rival = verdict.cv[results.metric], f"{in_words(best['model'], best['remedy'])}"
+    if len(verdict.members) == 1:
+        first = (verdict.members[0][0].model, verdict.members[0][0].remedy) == (best["model"], best["remedy"])
+        if first:
+            return f"It has the best {metric} of the {tried} tried."
+        return f"Of the {tried} tried, {rival} leads by {metric}, but this one is near and gives better probabilities."
+    figures = f"{metric} {score(own)} against {score(best[results.metric])} for {rival}, on the rows that chose both"
+    if results.sign * (round(own, 3) - round(best[results.metric], 3)) > 0:
+        return f"It did better than any one of the {tried} tried: {figures}."
+    return f"A blend is steadier on new rows than the best of the {tried} tried, whose lead is partly luck: {figures}."
+
+
+def _score(results: Results, metric: str) -> Score:
+    value, low, high = (results.verdict.expected.scores[metric + end] for end in ("", "_low", "_high"))
+    rises = direction(metric) > 0
+    meaning = MEANINGS.get(metric, "What you chose by" + ("" if rises else "; lower is better"))
+    return Score(METRIC_NAMES[metric], meaning, value, low, high, best_constant(results, metric)[1], rises)
 
 
 def _weakest(results: Results) -> Point:
     weakest = results.verdict.weakest_class
     if weakest["f1"] == 1:
-        return Point("No class is weak.", "The champion got every held-out row right.")
+        return Point("No class is weak.", "The model got every held-out row right.")
     claim = f"The weakest class is {quoted(weakest['label'])}, with an F1 of {score(weakest['f1'])}."
-    rows = counted(weakest["support"], "held-out row")
-    if not weakest["recall"]:
-        return Point(claim, f"It has {rows}, and the champion finds none.")
-    return Point(
-        claim,
-        f"The champion finds {percent(weakest['recall'])} of its {rows}, "
-        f"and is right {percent(weakest['precision'])} of the times it names it.",
-    )
-
-
-def _test_disagrees(results: Results) -> bool:
-    lows, highs = (
-        [results.champion[side][f"{results.metric}_{end}"] for side in ("expected", "test")] for end in ("low", "high")
-    )
-    return max(lows) > min(highs)
+    found = f"The model finds {percent(weakest['recall']) if weakest['recall'] else 'none'} of its rows"
+    if taken := results.taken_for(results.labels.index(weakest["label"])):
+        found += f", and takes {percent(taken[1])} for {quoted(taken[0])}"
+    right = f" When it names the class, it is right {percent(weakest['precision'])} of the time."
+    return Point(claim, f"{found}.{right if weakest['recall'] else ''}")
 
 
 def _tested(results: Results) -> Point:
-    test, metric = results.champion["test"], results.metric
-    overlap = "does not overlap" if _test_disagrees(results) else "overlaps"
+    if not results.verdict.test:
+        return Point("No rows were set aside for a final test.", "Every score comes from cross-validation.")
+    test, metric = results.verdict.test.scores, results.metric
+    figures = [f"{METRIC_NAMES[name]} {score(test[name])}" for name in dict.fromkeys((metric, *MEANINGS))]
     return Point(
-        f"On {counted(len(results.split.test), 'test row')} the champion scored {score(test[metric])}.",
-        f"They took no part in any choice. Their interval, {interval(test, metric)}, {overlap} the expected one.",
+        f"A final test {'disagrees' if disagrees_with_test(results) else 'agrees'}.",
+        f"On {counted(len(results.split.test), 'row')} that took no part in any choice: "
+        f"{figures[0]} ({interval(test, metric)}), {joined(figures[1:])}.",
     )
 
 
-def _requirements(results: Results) -> Iterator[Point]:
-    for wish in results.verdict.requirements:
-        outcome = {True: "is met", False: "is not met", None: "could not be tested"}[wish["met"]]
-        tested = (
-            "The class has no test rows" if wish["met"] is None else f"It is {score(wish['test'])} on the test rows"
-        )
-        yield Point(
-            f"The required {wish['measure']} of {wish['minimum']:g} for {quoted(wish['label'])} {outcome}.",
-            f"{tested}; expect {score(wish['expected'])}.",
-        )
-
-
-def _doubts(results: Results, label: str, constant: float) -> Iterator[Point]:
-    expected, metric = results.champion["expected"], results.metric
-    if not results.verdict.beats_chance:
-        yield Point(
-            "The champion does not beat chance.",
-            f"With the labels shuffled, its {results.metric_name} averages {score(expected['chance'])} "
-            f"(p = {expected['chance_p_value']:.2f}). Do not rely on it, or on the comparisons below.",
-        )
-    elif results.sign * (expected[metric] - constant) <= 1e-7:
-        yield Point(f"Always answering {quoted(label)} does at least as well.", f"It scores {score(constant)}.")
-    yield from (Point("", finding["message"]) for finding in results.data["findings"] if finding.get("doubt"))
-    if _test_disagrees(results):
-        yield Point(
-            "The test rows disagree with the expected score.", "They may differ in kind from the training rows."
-        )
-    if any(wish["met"] is False for wish in results.verdict.requirements):
-        yield Point("A requirement is not met on the test rows.")
-    yield from _thin_classes(results)
-    if failed := [cell["name"] for cell in results.cells if cell["status"] == "failed"]:
-        yield Point(f"{counted(len(failed), 'cell')} failed.", f"The leaderboard says why for {joined(failed, 2)}.")
-
-
-def _thin_classes(results: Results) -> Iterator[Point]:
-    held_out, tested = results.verdict.expected.classes, results.verdict.test.classes
-    if few := [f"{quoted(row['label'])} ({row['support']})" for row in held_out if not row["measurable"]]:
-        yield Point(f"Too few held-out rows to measure {joined(few)}.", "Take such a class's scores as rough.")
-    if absent := [quoted(row["label"]) for row in tested if not row["support"]]:
-        yield Point(f"No test rows for {joined(absent)}.", "The test score covers the other classes only.")
+def _simpler(results: Results) -> Point | None:
+    best, simplest, members = results.finished[0], simplest_tie(results), results.verdict.members
+    if not results.verdict.beats_chance or simplest["family"] == BASELINE:
+        return None
+    if len(members) == 1 and _complexity(vars(members[0][0])) <= _complexity(simplest):
+        return None
+    standing = "It is the best single model" if simplest is best else "These rows cannot tell it from the best one"
+    return Point(
+        f"If you need something simpler, take {in_words(simplest['model'], simplest['remedy'])}.",
+        f"{standing}. Run again with champion={cell_name(simplest['model'], simplest['remedy'])} to save it.",
+    )
