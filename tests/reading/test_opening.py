@@ -14,7 +14,7 @@ import pyarrow as pa
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.reading import delimited, limits, text
+from evenhand.reading import limits, text
 
 SIZES = [1.5, 2.25, 1200.5, 4.0, 3.5, 0.25, 7.5, 2.5]
 TOWNS = ["Köln", "Paris", "Köln", "Paris", "Paris", "Köln", "Köln", "Paris"]
@@ -171,7 +171,7 @@ def test_a_quotation_mark_in_unquoted_tabs_swallows_no_rows(prepared):
 
 @pytest.mark.parametrize("size", [1, 7, 40, 10_000])
 def test_blocks_may_end_anywhere(prepared, monkeypatch, size):
-    monkeypatch.setattr(delimited, "read_block", lambda stream, path, most=size: text.read_block(stream, path, most))
+    monkeypatch.setattr(text, "BLOCK", size)
     notes = ["one\ntwo, three", 'a 5" disk', "plain", "x\n\ny", "plain", '"', "plain", "end\nend"]
     table = prepared(FRAME.assign(town=notes), target="defect").table
     assert table.features.to_dict("list") == {"size": SIZES, "town": notes}

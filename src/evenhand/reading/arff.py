@@ -2,90 +2,99 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from datetime import date
 
+import pandas as pd
 import pyarrow as pa
 
 from evenhand.errors import UserError
-from evenhand.reading.limits import check_shape
+from evenhand.reading.cells import tidy
 from evenhand.reading.names import distinct_names
-from evenhand.reading.source import ReadRequest, Source, batch_rows, table_of
+from evenhand.reading.source import ReadRequest, Source, in_batches
 from evenhand.reading.text import TextFile
 
+ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 CELL = re.compile(rf"(?:^|,)\s*({QUOTED}|[^,]*)\s*")
 SPARSE_CELL = re.compile(rf"(\d+)\s+({QUOTED}|[^,}}]*)")
-
-
-@dataclass(frozen=True)
-class _Header:
-    names: list[str]
-    zeros: list[str]  # what a sparse row means by leaving a cell out
-    categorical: frozenset[str]
-    target: str | None
-    lines: int
-
-
-def is_arff(head: str) -> bool:
-    return re.search(r"^\ufeff?\s*@(relation|attribute)\s", head, re.IGNORECASE | re.MULTILINE) is not None
+WEIGHT = re.compile(r"[,\s]+\{\s*([\d.eE+-]+)\s*\}$")
+JAVA_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*")
+JAVA_FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A"} | {
+    letter: f"%{code}" for letter, code in zip("yMdDHhmsSaEZXz", "YmdjHIMSfpazzZ", strict=True)
+}
 
 
 def open_arff(text: TextFile, request: ReadRequest) -> Source:
-    header = _read_header(text)
-    check_shape(text.path, 0, len(header.names))
+    types, target, lines = _read_header(text)
+    names = list(types)
+    nominal = {name: _cells(kind.strip("{} ")) for name, kind in types.items() if kind.startswith("{")}
+    zeros = [nominal.get(name, ["0"])[0] for name in names]  # what a sparse row means by leaving a cell out
+    dated = {name: _unquote(kind[4:]) for name, kind in types.items() if re.match(r"(?i)date\s+\S", kind)}
 
     def batches() -> Iterator[pa.Table]:
-        rows = _rows(text, header)
-        while block := list(islice(rows, batch_rows(len(header.names)))):
-            yield table_of(block, header.names)
+        for batch in in_batches(_rows(text, lines, zeros, request.predicting), names):
+            for name, pattern in dated.items() if request.reader > 1 else ():
+                batch = batch.set_column(names.index(name), name, _read_dates(batch[name], pattern, name))
+            yield batch
 
     return Source(
-        header.names,
+        names,
         batches,
-        list(text.findings),
-        categorical=header.categorical,
-        target=header.target,
+        categorical=frozenset(nominal),
+        strings=frozenset(name for name, kind in types.items() if kind.lower() == "string"),
+        target=target if target in types else None,
         decimal=".",
-        encoding=text.encoding,
-        ends_mid_line=text.ends_mid_line,
     )
 
 
-def _read_header(text: TextFile) -> _Header:
-    written, kinds, output = [], [], None
+def _read_header(text: TextFile) -> tuple[dict[str, str], str | None, int]:
+    """Each attribute's type, the output that KEEL declares, and the number of lines."""
+    names, types, output = [], [], None
     with text.open() as stream:
         for number, line in enumerate(map(str.strip, stream), 1):
             if attribute := ATTRIBUTE.match(line):
-                written.append(_unquote(attribute[1]))
-                kinds.append(attribute[2])
+                names.append(_unquote(attribute[1]))
+                types.append(attribute[2])
+                if attribute[2].lower() == "relational":
+                    raise UserError(f"{names[-1]!r} is a relational attribute. Save one flat row for each case.")
             elif declared := re.match(r"@outputs?\s+(.+)", line, re.IGNORECASE):
                 output = _unquote(declared[1])
-            elif line.lower().startswith("@data") and written:
-                names = distinct_names(written)
-                zeros = [_cells(kind.strip("{} "))[0] if kind.startswith("{") else "0" for kind in kinds]
-                nominal = frozenset(name for name, kind in zip(names, kinds, strict=True) if kind.startswith("{"))
-                return _Header(names, zeros, nominal, output if output in names else None, number)
+            elif line.lower().startswith("@data") and names:
+                return dict(zip(distinct_names(names), types, strict=True)), output, number
     raise UserError(f"{text.path.name} has no @data section below its attributes, so it seems cut off. Copy it again.")
 
 
-def _rows(text: TextFile, header: _Header) -> Iterator[list[str]]:
-    with text.open() as stream:
-        for number, line in islice(enumerate(map(str.strip, stream), 1), header.lines, None):
+def _rows(text: TextFile, skip: int, zeros: list[str], predicting: bool) -> Iterator[list[str]]:
+    with text.open(skip) as stream:
+        for number, line in enumerate(map(str.strip, stream), skip + 1):
             if not line or line.startswith("%"):
                 continue
+            where = f"Line {number:,} of {text.path.name}"
+            if line.endswith("}") and (weight := WEIGHT.search(line)):
+                if not (predicting or re.fullmatch(r"1(\.0*)?", weight[1])):
+                    raise UserError(f"{where} has the row weight {weight[1]}. Remove the weights, or repeat the rows.")
+                line = line[: weight.start()]
             if line.startswith("{") and line.endswith("}"):
                 given = {int(place): _unquote(cell) for place, cell in SPARSE_CELL.findall(line)}
-                cells = [given.pop(place, zero) for place, zero in enumerate(header.zeros)] + list(given.values())
+                cells = [given.pop(place, zero) for place, zero in enumerate(zeros)] + list(given.values())
             else:
                 cells = _cells(line.removesuffix(","))
-            if len(cells) != len(header.names):
-                raise UserError(
-                    f"Line {number:,} of {text.path.name} has {len(cells)} values for {len(header.names)} attributes. "
-                    "Correct it, or copy the file again if it was cut off."
-                )
+            if len(cells) != len(zeros):
+                fix = "Correct it, or copy the file again if it was cut off"
+                raise UserError(f"{where} has {len(cells)} values for {len(zeros)} attributes. {fix}.")
             yield cells
+
+
+def _read_dates(cells: pa.ChunkedArray, pattern: str, name: str) -> pa.Array:
+    """`pattern` is Java's, in which a year of two digits lies at most 20 years ahead."""
+    try:
+        form = JAVA_FIELD.sub(lambda field: field[1] or JAVA_FIELDS.get(field[0]) or JAVA_FIELDS[field[2]], pattern)
+        moments = pd.to_datetime(tidy(cells.combine_chunks()).to_pandas(), format=form, utc=True)
+    except (KeyError, ValueError):
+        raise UserError(f"The dates in {name!r} cannot be read as {pattern!r}. Write them as yyyy-MM-dd.") from None
+    too_late = (moments.dt.year > date.today().year + 20) & ("%y" in form)
+    return pa.array(moments.mask(too_late, moments - pd.DateOffset(years=100)), pa.timestamp("us"))
 
 
 def _cells(line: str) -> list[str]:

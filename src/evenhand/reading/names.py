@@ -7,10 +7,6 @@ from evenhand.errors import UserError, suggest
 from evenhand.reading.cells import fold
 
 
-def positional_names(width: int) -> list[str]:
-    return [f"column_{position}" for position in range(width)]
-
-
 def distinct_names(written: Iterable[str]) -> list[str]:
     """Blank and repeated names are completed as pandas does it, so that a frame read by pandas fits the model."""
     tidied = [" ".join(unicodedata.normalize("NFC", name).lstrip("\ufeff").split()) for name in written]

@@ -1,11 +1,13 @@
-"""Numbers as people write them: `1,234.5`, `1.234,5`, `(12)`, `$5`, `12 kg`, `1:30:00`.
+"""Numbers as people write them: `1,234.5`, `1.234,5`, `(12)`, `$5`, `12 kg`, `4 days 06:04:38`.
 
 Nearly every cell shows by itself which mark is its decimal mark. Only the likes of `1,234` need to be told.
 """
 
+import re
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,7 +20,10 @@ WRITTEN_WITH = {
     ",": r"^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$",
 }
 OTHER_MARK = {".": ",", ",": "."}
-CLOCK = r"^(?P<hours>\d{1,3}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?$"
+CLOCK = r"^(-?\d+ ?d(ays?)?,? \+?|-)?\d{1,3}(:[0-5]\d){1,2}(\.\d+)?$|^-?P(\d+D)?T[\d.HMS]+$"
+TIME_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
+SPAN = rf"^-?(\d+(\.\d+)? ?{TIME_UNIT},? ?)+$|^P\d+D$"
+FOR_PANDAS = ((r"^([^:]*:\d\d)$", r"\1:00"), (r"d\b", "D"), (r"(hr|min|sec)s", r"\1"))
 UNIT = r"^(?:(?P<before>[A-Z]{3} |[A-Z]{1,2}\$) ?)?[-+]?\d[\d.,' ]*?(?P<after> ?[\pL°][\pL°/.]{0,9}[23]?)?$"
 ORNAMENTS = (
     (r"\s*[\p{Sc}%]\s*", ""),
@@ -46,6 +51,8 @@ def parse_numbers(cells: pa.Array, decimal: str = ".", unit: str = "") -> np.nda
     """Finite floats, with NaN for every cell that holds none."""
     if pa.types.is_boolean(cells.type):
         cells = cells.cast(pa.int8())
+    if pa.types.is_duration(cells.type):
+        return cells.to_numpy(zero_copy_only=False) / _time_unit(unit)
     values = plain_numbers(cells) if decimal == "." or is_numeric(cells) else None
     if values is None:
         values = read_written(values_of(cells), decimal, unit)
@@ -71,9 +78,11 @@ def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarr
             return values
     bare = _undress(text, unit)
     values = _read_with(bare, decimal)
-    for read_otherwise in (lambda rest: _read_with(rest, OTHER_MARK[decimal]), _read_clock):
-        unread = np.isnan(values)
-        values[unread] = read_otherwise(bare.filter(unread))
+    unread = np.isnan(values)
+    values[unread] = _read_with(bare.filter(unread), OTHER_MARK[decimal])
+    # Only in a column of durations is `5 m` minutes.
+    if (timed := matches(text, f"{CLOCK}|{SPAN}" if re.fullmatch(TIME_UNIT, unit) else CLOCK)).any():
+        values[timed] = _durations(text.filter(timed)) / _time_unit(unit)
     return values
 
 
@@ -101,8 +110,10 @@ def usual_unit(text: pa.Array) -> str:
     units = Counter((part["before"] or part["after"]).strip() for part in parts)
     if units.pop("", 0) > len(sample) / 2:
         return ""
-    # With two units, such as `kg` and `g` or `1st` and `2nd`, the numbers are not on one scale.
-    return next((unit for unit, count in units.items() if count >= 0.95 * units.total()), "")
+    # With two units, such as `kg` and `g` or `1st` and `2nd`, the numbers are not on one scale. Durations can be.
+    shared = [unit for unit, count in units.items() if count >= 0.95 * units.total()]
+    is_timed = matches(sample, f"{CLOCK}|{SPAN}").mean() >= 0.9 and matches(sample, SPAN).any()
+    return "seconds" if is_timed and (not shared or len(parts) < len(sample) / 2) else "".join(shared)
 
 
 def _undress(text: pa.Array, unit: str) -> pa.Array:
@@ -123,9 +134,12 @@ def _read_with(text: pa.Array, decimal: str) -> np.ndarray:
     return np.array(only(text, matches(text, PLAIN)).cast(pa.float64()))
 
 
-def _read_clock(text: pa.Array) -> np.ndarray:
-    """Times of day and durations, in seconds."""
-    hours, minutes, seconds = (
-        np.array(pc.utf8_lpad(part, 1, "0").cast(pa.float64())) for part in pc.extract_regex(text, CLOCK).flatten()
-    )
-    return 3600 * hours + 60 * minutes + seconds
+def _time_unit(unit: str) -> np.timedelta64:
+    """Durations are counted in the column's own unit of time, or else in seconds."""
+    return _durations(pa.array([f"1 {unit}"]))[0] if re.fullmatch(TIME_UNIT, unit) else np.timedelta64(1, "s")
+
+
+def _durations(text: pa.Array) -> np.ndarray:
+    for pattern, replacement in FOR_PANDAS:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return pd.to_timedelta(text.to_pandas(), errors="coerce").to_numpy()

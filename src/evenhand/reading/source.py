@@ -1,17 +1,21 @@
 """What every reader is told, and what it gives back."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from functools import cached_property
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
 from evenhand.findings import Finding
+from evenhand.reading.cells import fold
 
 BATCH_CELLS = 1_000_000
 READER = 2  # a model keeps the number that it was trained with, so that its files go on being read the same way
+
+Batches = Callable[[], Iterator[pa.Table]]  # each call starts from the first row
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,20 @@ class ReadRequest:
     reader: int = READER
     frame: pd.DataFrame | None = None  # a table in memory, which `path` then only names
 
+    @property
+    def predicting(self) -> bool:
+        """Whether the rows are for a model that is already trained."""
+        return self.usual_target is not None or not self.whole
+
+    @cached_property
+    def folded_names(self) -> frozenset[str]:
+        return frozenset(map(fold, self.expected))
+
 
 @dataclass(frozen=True)
 class Source:
     names: list[str]
-    batches: Callable[[], Iterator[pa.Table]]  # each call starts from the first row
+    batches: Batches
     findings: list[Finding] = field(default_factory=list)  # complete once the batches have been read
     named: bool = True
     categorical: frozenset[str] = frozenset()  # as the file itself declares
@@ -54,6 +67,12 @@ def table_of(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pa.T
     columns = [pa.array(column, pa.string()) for column in zip_longest(*rows)][: len(names)]
     columns += [pa.nulls(len(rows), pa.string())] * (len(names) - len(columns))
     return pa.table(columns, names=list(names))
+
+
+def in_batches(rows: Iterable[Sequence[str | None]], names: Sequence[str]) -> Iterator[pa.Table]:
+    rows = iter(rows)
+    while block := list(islice(rows, batch_rows(len(names)))):
+        yield table_of(block, names)
 
 
 def batch_rows(width: int) -> int:

@@ -1,114 +1,93 @@
 """A text file, which may be compressed, as a stream of characters."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import chardet
-import pyarrow as pa
+from xopen import xopen
 
 from evenhand.errors import UserError
-from evenhand.findings import Finding, listed
-from evenhand.reading.limits import LONGEST_LINE, check_shape, check_size
+from evenhand.findings import listed
+from evenhand.reading.limits import LONGEST_LINE, check_size
 from evenhand.reading.source import ReadRequest
 
 BLOCK = 8_000_000
-HEAD = 64_000
-CELL_END = re.compile(rb"""(?<!\0)[,;\t\r\n"](?!\0)""")  # never half of a UTF-16 character
+HEAD = 500_000
+BETWEEN_WORDS = re.compile(rb"[\d.,;\s\x1a-]{2,}|\0{4,}")
 
 
 @dataclass(frozen=True)
 class TextFile:
     path: Path
     encoding: str
-    head: str
-    least_lines: int  # lines that surely are not the rest of a quoted cell
     ends_mid_line: bool
-    findings: list[Finding]
 
-    def open(self) -> IO[str]:
-        stream = io.TextIOWrapper(open_bytes(self.path), encoding=self.encoding)
-        if self.head.startswith("\ufeff"):
-            stream.read(1)
-        return stream
+    @contextmanager
+    def open(self, skip: int = 0) -> Iterator[IO[str]]:
+        with unpacked(self.path) as content, io.TextIOWrapper(content, self.encoding) as stream:
+            list(islice(stream, skip))
+            yield stream
 
+    def read_block(self, stream: IO[str], size: int | None = None) -> str:
+        """Whole lines, without the marks and padding that exports leave."""
+        block, rest = stream.read(size or BLOCK), stream.readline(LONGEST_LINE)
+        if len(rest) == LONGEST_LINE:
+            raise UserError(f"{self.path.name} has a line of over {LONGEST_LINE:,} characters. Is it a table?")
+        return (block + rest).replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
 
-def open_bytes(path: Path) -> Any:
-    """The file's content, unpacked. Its first bytes say how, because extensions are often wrong."""
-    with path.open("rb") as file:
-        start = file.read(10)
-    if start.startswith(b"\x1f\x8b"):
-        return gzip.open(path)
-    if re.match(rb"BZh\d1AY&SY", start):
-        return bz2.open(path)
-    if start.startswith(b"\xfd7zXZ"):
-        return lzma.open(path)
-    if start.startswith(b"\x28\xb5\x2f\xfd"):
-        return io.BufferedReader(pa.input_stream(str(path), compression="zstd"))
-    if start.startswith(b"PK\x03\x04"):
-        with zipfile.ZipFile(path) as archive:
-            members = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", name)]
-            if len(members) != 1:
-                raise UserError(f"{path.name} holds {len(members)} files ({listed(members)}). Unpack it and name one.")
-            return archive.open(members[0])
-    return path.open("rb")
+    @cached_property
+    def head(self) -> str:
+        with self.open() as stream:
+            return self.read_block(stream, HEAD)
 
 
-def survey(request: ReadRequest) -> TextFile:
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    # Given no name, xopen goes by the content, as extensions are often wrong.
+    with (
+        path.open("rb") as file,
+        open(file.fileno(), "rb", closefd=False) as nameless,
+        xopen(_only_member(path) if zipfile.is_zipfile(path) else nameless, "rb", threads=0) as content,
+    ):
+        yield content
+
+
+def open_text(request: ReadRequest) -> TextFile:
     """One quick pass that keeps little, so that a file that is too large or damaged is refused at once."""
-    path, size, lines, quoted = request.path, 0, 0, False
-    telling: dict[bytes, None] = {}  # digits and repeats, which are most of a table, would drown these cells
-    with open_bytes(path) as stream:
-        start = last = block = stream.read(HEAD) + stream.readline(HEAD)
-        while block:
-            size, last = size + len(block), block
+    sample, last, size = b"", b"", 0
+    with unpacked(request.path) as content:
+        while block := content.read(HEAD) + content.readline(HEAD):
+            last, size = block, size + len(block)
             if request.whole:
-                check_size(path, size)
-                quoted = quoted or b'"' in block
-                lines += 0 if quoted else block.count(b"\n") - block.count(b"\n\n") - block.count(b"\n\r")
-                check_shape(path, lines // 2, 1)  # far too many, whatever the header and the format
-            if not (telling or block.isascii()):
-                telling = dict.fromkeys(cell for cell in CELL_END.split(block) if not cell.isascii())
-            block = stream.read(BLOCK) + stream.readline(HEAD)
-    encoding = request.encoding or _encoding(b" ".join(telling), request.usual_encoding)
-    head = _decode_head(path, start, encoding)
-    findings = []
-    if not (request.encoding or encoding.startswith("utf")):
-        findings.append(Finding("reading", None, f"Read as {encoding}. If letters look wrong, set data.encoding."))
-    return TextFile(path, encoding, head, lines, not last.rstrip(b"\0\x1a").endswith((b"\n", b"\r")), findings)
+                check_size(request.path, size)
+            if not sample and (b"\0" in block or not block.isascii()):
+                sample = block
+    ends_mid_line = not last.rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
+    return TextFile(request.path, request.encoding or _encoding(sample, request), ends_mid_line)
 
 
-def read_block(stream: IO[str], path: Path, size: int = BLOCK) -> str:
-    """Whole lines, without the padding that old exports leave."""
-    block, rest = stream.read(size), stream.readline(LONGEST_LINE)
-    if len(rest) == LONGEST_LINE:
-        raise UserError(f"{path.name} has a line over the limit of {LONGEST_LINE:,} characters. Is it a table?")
-    return (block + rest).replace("\0", "").replace("\x1a", "")
+def _only_member(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        members = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", name)]
+        if len(members) != 1:
+            raise UserError(f"{path.name} holds {len(members)} files ({listed(members)}). Unpack it and name one.")
+        return archive.open(members[0])
 
 
-def _encoding(sample: bytes, usual: str | None) -> str:
-    """A row or two cannot show a code page, so a file for prediction that has one has the training file's."""
-    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)["encoding"]
-    found = (found or "utf-8").lower()
-    return usual if usual and not (found.startswith("utf") or usual.startswith("utf")) else found
-
-
-def _decode_head(path: Path, start: bytes, encoding: str) -> str:
-    try:
-        head = start.decode(encoding, "replace")
-    except LookupError:
-        raise UserError(
-            f"There is no encoding {encoding!r}. Set data.encoding to one such as utf-8 or cp1252."
-        ) from None
-    content = head.replace("\0", "")
-    if len(re.findall(r"[\x01-\x08\x0e-\x19]", content)) > len(content) / 100 or head.startswith("%PDF"):
-        raise UserError(f"{path.name} is not a table: it holds binary data. Save it as CSV, Parquet or Excel.")
-    if not content.strip("\ufeff \t\r\n"):
-        raise UserError(f"{path.name} is empty. Export the table again.")
-    return head
+def _encoding(sample: bytes, request: ReadRequest) -> str:
+    words = b"  ".join(dict.fromkeys(BETWEEN_WORDS.split(sample)))  # numbers and repeats would drown them
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(words, encoding_era=era, max_bytes=2 * HEAD, prefer_superset=True)["encoding"]
+    if found is None:
+        raise UserError(f"{request.path.name} is not a table: it holds binary data. Save it as CSV, Parquet or Excel.")
+    # A row or two cannot show a code page, so a file for prediction that has one has the training file's.
+    usual = request.usual_encoding or "utf-8"
+    return found.lower() if found.lower().startswith("utf") or usual.startswith("utf") else usual

@@ -3,22 +3,32 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from evenhand.errors import UserError, suggest
 from evenhand.findings import Finding
-from evenhand.reading import layout as layouts
 from evenhand.reading.cells import spell
+from evenhand.reading.header import MOST_TITLE_ROWS, count_named
+from evenhand.reading.layout import HEAD_ROWS, find_layout
 from evenhand.reading.limits import check_shape, check_size
-from evenhand.reading.source import ReadRequest, Source, batch_rows, table_of
+from evenhand.reading.source import ReadRequest, Source, in_batches
 
 DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|is|f)\b')
+
+
+def is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(4)
+    if start != b"PK\x03\x04":
+        return start == b"\xd0\xcf\x11\xe0"
+    with zipfile.ZipFile(path) as archive:
+        return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
 
 
 def open_workbook(request: ReadRequest) -> Source:
@@ -30,22 +40,10 @@ def open_workbook(request: ReadRequest) -> Source:
             sheet, findings = _choose_sheet(workbook, request)
     except CalamineError as error:
         raise UserError(f"{path.name} is damaged, locked or not a workbook ({error}). Save it again.") from None
-    layout = layouts.find_layout(list(islice(_rows(sheet), layouts.HEAD_ROWS)), request)
-    findings += layout.findings
-
-    def blocks() -> Iterator[pa.Table]:
-        rows = islice(_rows(sheet), layout.start, None)
-        while block := list(islice(rows, batch_rows(len(layout.names)))):
-            yield table_of(block, layout.names)
-
-    return Source(
-        layout.names,
-        lambda: layouts.data_rows(blocks(), layout, findings),
-        findings,
-        named=layout.header is not None,
-        decimal=".",
-        sheet=sheet.name,
-    )
+    layout = find_layout(list(islice(_rows(sheet), HEAD_ROWS)), request)
+    layout.findings.extend(findings)
+    source = layout.source(lambda: in_batches(islice(_rows(sheet), layout.start, None), layout.names))
+    return replace(source, decimal=".", sheet=sheet.name)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
@@ -85,10 +83,9 @@ def _choose_sheet(workbook: CalamineWorkbook, request: ReadRequest) -> tuple[Cal
 
 def _merit(sheet: CalamineSheet, request: ReadRequest) -> tuple[object, ...]:
     """A table has the expected names in a row with others, and more than a few rows and one column."""
-    expected = layouts.telling_names(request)
-    top = [row for row in islice(_rows(sheet), layouts.MOST_TITLE_ROWS) if sum(map(bool, row)) > 1]
+    top = [row for row in islice(_rows(sheet), MOST_TITLE_ROWS) if sum(map(bool, row)) > 1]
     # A sheet that describes the columns has their names too, but down its side.
-    named = [layouts.count_named(row, expected) for row in top] or [0]
+    named = [count_named(row, request) for row in top] or [0]
     is_heading = max(named[: 5 if sheet.width > 3 else 1]) > 0
     return (max(named), is_heading, sheet.name == request.usual_sheet, len(top) > 5)
 

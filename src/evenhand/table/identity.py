@@ -10,6 +10,7 @@ import pyarrow as pa
 from evenhand.findings import counted, listed
 from evenhand.reading.cells import as_text, from_pandas
 from evenhand.reading.source import Source
+from evenhand.reading.typed import parquet_parts
 from evenhand.settings import DataSettings
 from evenhand.table.table import Table
 
@@ -30,8 +31,12 @@ def table_digest(parts: list[tuple[str | None, pd.DataFrame | None]]) -> str:
                 values = (as_text(cells) if pa.types.is_nested(cells.type) else cells).to_numpy(zero_copy_only=False)
                 digest.update(str(name).encode("utf-8") + pd.util.hash_array(values).tobytes())
         elif path:
-            with Path(path).expanduser().open("rb") as file:
-                hashlib.file_digest(file, lambda: digest)
+            place = Path(path).expanduser()
+            for part in parquet_parts(place) if place.is_dir() else [place]:
+                # A subfolder's name, such as `town=Paris`, is part of the table.
+                digest.update("".join(part.relative_to(place).parts[:-1]).encode("utf-8"))
+                with part.open("rb") as file:
+                    hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
 
 

@@ -13,7 +13,7 @@ from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
 from evenhand.reading.cells import is_dated, is_numeric, matches, spread, tidy, values_of
 from evenhand.reading.conventions import settle
-from evenhand.reading.dates import COMPACT, DOTTED, YEAR_LAST, might_be_dates, order_votes, parse_dates
+from evenhand.reading.dates import COMPACT, DOTTED, YEAR_LAST, order_votes, parse_dates
 from evenhand.reading.numbers import (
     EITHER_MARK,
     counts_in_fractions,
@@ -25,10 +25,11 @@ from evenhand.reading.numbers import (
 from evenhand.reading.source import Source
 from evenhand.settings import DataSettings
 from evenhand.table.encoding import MOST_LEVELS
-from evenhand.table.schema import Notation, as_strings
+from evenhand.table.notation import Notation, as_strings
 from evenhand.table.spellings import count_values, is_stray, other_spellings, respell
 
 FEW_VALUES = 12
+CODE = r"^([A-Za-z]{1,3}-?\d[\w.]*|\d{4,}[A-Z]{1,2}|\d+[A-Z]+\d\w*)$"  # V45.81, 0001F, 0SRC0J9
 MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
 UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 
@@ -57,7 +58,8 @@ def type_columns(
         raw = cells.pop(name)
         if kind == "number":
             decimal = MARKS.get(settings.decimal) or decimals[name] or _likely_decimal(name, raw, marks[name], source)
-            notation = Notation(decimal=decimal, unit=unit, fractions=counts_in_fractions(raw, decimal))
+            fractions = counts_in_fractions(raw, decimal)
+            notation = Notation(decimal=decimal, unit=unit, symbol=_usual_symbol(raw), fractions=fractions)
             columns[name] = _measured(name, raw, kind, notation)
         elif kind == "date":
             day_first = (
@@ -85,9 +87,9 @@ def guess_kind(cells: pa.Array) -> tuple[str, str]:
         return "category", ""
     if plain_numbers(sample) is not None:
         return _kind_of_digits(sample), ""
-    if might_be_dates(sample) and np.mean(~np.isnat(parse_dates(sample))) >= 0.9:
-        return "date", ""
     if matches(sample, r"\d").any():
+        if np.mean(~np.isnat(parse_dates(spread(sample, 200)))) >= 0.9:
+            return "date", ""
         unit = usual_unit(sample)
         if _are_numbers(sample, ~np.isnan(read_written(sample, unit=unit))):
             return "number", unit
@@ -97,7 +99,25 @@ def guess_kind(cells: pa.Array) -> tuple[str, str]:
 def _are_amounts(strings: pa.Array) -> bool:
     """Strings of digits are codes. But pandas also leaves amounts as strings, if one is blank or has a `$`."""
     values = values_of(strings).drop_null().unique()
+    if matches(values, r"^[\w.+-]+$").mean() < 0.5:
+        return True
     return len(values) > MOST_LEVELS and not pc.all(pc.ascii_is_decimal(values)).as_py()
+
+
+def _are_codes(cells: pa.Array, unread: pa.Array) -> bool:
+    """Beside `V45` and `E909`, 250.01 is a code too. But a few error codes do not make measurements categories."""
+    codes = unread.filter(matches(unread, CODE))
+    if len(codes) < 2:
+        return False
+    filled = values_of(cells).drop_null()
+    repeat = len(filled.unique()) <= 0.8 * len(filled)
+    return len(codes) >= len(filled) / (200 if repeat else 20) or (repeat and len(codes.unique()) >= 5)
+
+
+def _usual_symbol(cells: pa.Array) -> str:
+    sample = values_of(spread(cells, 50)).drop_null()
+    signs = Counter(pc.extract_regex(sample, r"(?P<sign>[\p{Sc}%])").drop_null().field("sign").to_pylist())
+    return next((sign for sign, count in signs.items() if count > len(sample) / 2), "")
 
 
 def _kind_of_digits(sample: pa.Array) -> str:
@@ -106,7 +126,7 @@ def _kind_of_digits(sample: pa.Array) -> str:
     lengths = np.array(pc.binary_length(sample))
     if lengths.min() == lengths.max() >= 3 and pc.any(pc.starts_with(sample, "0")).as_py():
         return "category"  # postcodes and the like: a quantity is not padded with zeros
-    if lengths.min() == lengths.max() == 8 and matches(sample, COMPACT).all():
+    if lengths.min() == lengths.max() and matches(sample, COMPACT).all():
         return "number" if np.isnat(parse_dates(sample)).any() else "date"
     return "category" if lengths.min() > 15 else "number"  # more digits than a float holds
 
@@ -163,6 +183,9 @@ def _day_first(name: str, cells: pa.Array, votes: Counter[str], first: str | Non
 def _measured(name: str, cells: pa.Array, kind: str, notation: Notation) -> Column:
     values = notation.read(cells, kind, name)
     lost = values_of(cells.filter(np.isnan(values))).drop_null()
+    if kind == "number" and _are_codes(cells, lost):
+        return _category(name, tidy(cells))
+    notation = notation.model_copy(update={"strays": tuple(count_values(lost))[:200]})
     if not len(lost):
         return Column(kind, values, notation)
     examples = listed([repr(value[:30]) for value in lost.unique()[:3].to_pylist()])

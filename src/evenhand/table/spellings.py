@@ -1,13 +1,15 @@
 """Which spellings of a category or a label name the same thing."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import pyarrow as pa
 
 from evenhand.reading.cells import fold
 
 TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+TRUTH_LETTERS = {"t": "1", "y": "1", "f": "0", "n": "0"}
 
 
 def count_values(text: pa.Array) -> dict[str, int]:
@@ -38,15 +40,21 @@ def respell(text: pa.Array, replacements: Mapping[str, str]) -> pa.Array:
 
 def known_spellings(text: pa.Array, known: Sequence[str]) -> dict[str, str]:
     """For the values that are not among the known ones, the known one that they stand for, if any."""
-    unknown = set(text.drop_null().unique().to_pylist()).difference(known)
-    found: dict[str, str] = {}
-    keys: tuple[Callable[[str], str], ...] = (fold, _meaning)
-    for key in keys:
-        if unknown:
-            index = {key(value): value for value in reversed(known)}
-            found |= {value: index[key(value)] for value in sorted(unknown) if key(value) in index}
-            unknown.difference_update(found)
-    return found
+    unknown = sorted(set(text.drop_null().unique().to_pylist()).difference(known))
+    if not unknown:
+        return {}
+    by_spelling, by_meaning, truths = _indexes(tuple(known))
+    found = {value: by_spelling.get(fold(value)) or by_meaning.get(_meaning(value, truths)) for value in unknown}
+    return {value: usual for value, usual in found.items() if usual}
+
+
+@lru_cache(1000)
+def _indexes(known: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str], Mapping[str, str]]:
+    """`N` is a truth value only where training had a true one beside it, and no other letters as in N, S, E, W."""
+    meanings = {_meaning(value, TRUTH_VALUES | TRUTH_LETTERS) for value in known}
+    are_truths = meanings >= {"0", "1"} and not any(len(meaning) == 1 for meaning in meanings - {"0", "1", "u"})
+    truths = TRUTH_VALUES | TRUTH_LETTERS if are_truths else TRUTH_VALUES
+    return {fold(value): value for value in known[::-1]}, {_meaning(v, truths): v for v in known[::-1]}, truths
 
 
 def natural_order(value: str) -> tuple[object, ...]:
@@ -57,9 +65,9 @@ def natural_order(value: str) -> tuple[object, ...]:
     return (1, [int(part) if place % 2 else part for place, part in enumerate(parts)], value)
 
 
-def _meaning(value: str) -> str:
+def _meaning(value: str, truths: Mapping[str, str]) -> str:
     """What survives a trip through a spreadsheet or pandas, which turn 007 into 7 and `true` into a truth value."""
     folded = fold(value)
     if re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", folded):
         return repr(float(folded.replace(",", "."))).removesuffix(".0")
-    return TRUTH_VALUES.get(folded, folded)
+    return truths.get(folded, folded)

@@ -1,0 +1,113 @@
+"""What the cells of each column are like, so that a row that is not data stands out.
+
+A row is taken for data unless something shows that it is not: a stray row costs less than a lost one.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+import pyarrow as pa
+
+from evenhand.reading.cells import NO_VALUE
+from evenhand.reading.numbers import parse_numbers
+
+VALUE = re.compile(r"[-+(\u2212$€£¥ ]*[.,]?\d([\d.,:/'\xa0+-]| \d{3}| \d+:)*([eET][-+]?[\d:.+-]+Z?)?[ %)$€£¥]*|-?inf")
+UNIT_OR_TYPE = re.compile(
+    r"[(\[].*[)\]]|[°%$€£].{0,2}|\w{1,4}/\w{1,4}|[kcmµn]?([mgslwv]|pa|hz)[23²³]?|min|h|in|ft|lbs?|(year|month|day)s"
+    r"|usd|eur|gbp|(open-ended )?response|\{\"importid.*|[cdt]|continuous|discrete|string|time|class|meta|ignore",
+    re.IGNORECASE,
+)
+COMMENT = re.compile(r"#+ |##|;;|```")
+NOTE = re.compile(
+    r"#\D+$|\*|\(?\d+ (rows|records)|(data )?(source|note|creat|updat|quelle)[\w ]*:|(export|generat)ed[: ]",
+    re.IGNORECASE,
+)
+TOTAL = re.compile(r"((grand |sub)?totals?|totale|sum|summe|gesamt|итого|合計|合计|总计|합계|총계) ?:?", re.IGNORECASE)
+
+Row = Sequence[str]
+
+
+def is_value(cell: str) -> bool:
+    return VALUE.fullmatch(cell) is not None
+
+
+def filled(row: Row) -> dict[int, str]:
+    return {place: cell for place, cell in enumerate(row) if cell.lower() not in NO_VALUE}
+
+
+class Columns:
+    def __init__(self, rows: Sequence[Row], predicting: bool) -> None:
+        self.predicting = predicting
+        self.numeric: dict[int, list[str]] = {}
+        self.repeating: dict[int, Counter[str]] = {}
+        self.starts_with_prose = median([len(row[0].split()) for row in rows] or [0]) >= 3
+        width = max(map(len, rows), default=0)
+        # The last columns are sampled too, as the label may be the only telling one in a wide table.
+        for place in {*range(min(width, 40)), *range(max(0, width - 10), width)}:
+            cells = list(filled([row[place] for row in rows if place < len(row)]).values())
+            body = cells[len(cells) // 2 :]
+            if body and sum(map(is_value, body)) >= 0.8 * len(body):
+                self.numeric[place] = cells
+            elif len(set(cells)) > 1 and (len(set(body)) <= len(body) / 2 or len(set(cells[1:])) <= len(cells) / 2):
+                self.repeating[place] = Counter(cells)
+
+    def compare(self, row: Row) -> tuple[int, list[str]]:
+        """How many of the row's cells are like their columns, and those that are not."""
+        cells = filled(row)
+        alike = {place: is_value(cells[place]) for place in cells.keys() & self.numeric}
+        alike |= {place: self.repeating[place][cells[place]] > 1 for place in cells.keys() & self.repeating}
+        return sum(alike.values()), [cells[place] for place, fits in alike.items() if not fits]
+
+    def is_data(self, row: Row) -> bool:
+        alike, odd = self.compare(row)
+        return alike > len(odd)
+
+    def words_for_numbers(self, row: Row) -> set[str]:
+        return {cell for place, cell in filled(row).items() if place in self.numeric and not is_value(cell)}
+
+    def is_unlike(self, row: Row) -> bool:
+        """In a wide heading a few cells fit by chance. A placeholder in several columns counts once."""
+        alike, odd = self.compare(row)
+        return 5 * alike <= max(len(set(odd)), len(_units_and_types(odd)))
+
+    def describes(self, row: Row) -> bool:
+        """Whether the row is plainly one of units, types or descriptions, or a ruled line."""
+        cells, words = list(filled(row).values()), self.words_for_numbers(row)
+        known = _units_and_types(cells)
+        # Among categories, `m` and `d` are as likely to be values.
+        if len(known) > len(cells) / 2 and (words or max(map(len, known)) > 3):
+            return True
+        return len(words) >= 3 or len(words) == len(cells) == 2 or not "".join(row).strip("-=: ")
+
+    def is_note(self, row: Row) -> bool:
+        """Such as `# a comment` or `Source: the 2024 survey`, but not a row that has only its first cell."""
+        first = row[0]
+        if self.starts_with_prose or any(row[1:]):
+            return bool(COMMENT.match(first)) and len(row) > 1 and any(row[1:]) and not self.is_data(row)
+        # In training the first column may be the label, and a sentence would become a class.
+        is_new_class = not self.predicting and 0 in self.repeating and self.repeating[0][first] <= 1
+        is_misplaced = len(first.split()) >= 3 and not is_value(first) and (0 in self.numeric or is_new_class)
+        return bool(is_misplaced or COMMENT.match(first) or NOTE.match(first))
+
+    def is_total(self, row: Row) -> bool:
+        cells = filled(row)
+        place = min(cells, default=0)
+        if not TOTAL.fullmatch(word := cells.pop(place, "")) or not all(map(is_value, cells.values())):
+            return False
+        if self.repeating.get(place, Counter())[word] > 1:
+            return False
+        # A firm can be called Total, but its amounts do not add up the others'.
+        sums = [_is_largest(cells[place], self.numeric[place]) for place in cells.keys() & self.numeric]
+        return not self.predicting or not sums or any(sums)
+
+
+def _units_and_types(cells: Row) -> list[str]:
+    return [cell for cell in cells if UNIT_OR_TYPE.fullmatch(cell)]
+
+
+def _is_largest(cell: str, column: Row) -> bool:
+    sizes = np.abs(parse_numbers(pa.array([cell, *column])))
+    return not (sizes > sizes[0]).any()
