@@ -61,8 +61,8 @@ def test_the_first_screen_recommends_in_plain_words(decided, visit, screen):
 
 def test_folded_charts_are_drawn_only_when_opened(awkward, visit):
     page = visit(report_of(awkward))
-    assert page.evaluate("document.body.scrollHeight") < 3000
-    assert page.locator("svg").count() == 0
+    assert page.evaluate("document.body.scrollHeight") < 4500
+    assert page.locator("svg").count() == page.locator("svg:visible").count() == 1
     page.click("#methods summary")
     page.wait_for_selector("#methods svg")
     assert page.locator("#averages svg").count() == 0
@@ -195,9 +195,9 @@ def test_section_links_jump_in_a_frame_like_that_of_mlflow(awkward, visit, tmp_p
     page.locator("iframe").evaluate(show, report_of(awkward).read_text(encoding="utf-8"))
     frame = page.frame_locator("iframe")
     frame.locator(SETTLED).wait_for()
-    frame.locator("nav a:text('Remedies')").click()
-    frame.locator("#remedies svg").first.wait_for()
-    assert is_in_view(frame.locator("#remedies h2"))
+    frame.locator("nav a:text('Macro or weighted')").click()
+    frame.locator("#averages svg").first.wait_for()
+    assert is_in_view(frame.locator("#averages h2"))
     assert not is_in_view(frame.locator("h1"))
 
 

@@ -1,4 +1,4 @@
-"""Writes one run's report: the page, the short form with its figures, the plots and the segments."""
+"""Writes one run's report: the page, the short form with its figures, the plots, the settings and the segments."""
 
 import shutil
 import time
@@ -9,6 +9,7 @@ from evenhand.files import write_csv, write_json, write_text
 from evenhand.report import vega
 from evenhand.report.charts.champion import precision_recall
 from evenhand.report.charts.comparison import heat_map, macro_weighted
+from evenhand.report.paper.resolved import write_settings
 from evenhand.report.plots import write_plots
 from evenhand.report.rendering import render, to_svgs
 from evenhand.report.results import Results, Row
@@ -22,6 +23,7 @@ def write_report(comparison: Comparison, reports: Path, champion_folder: Path, e
     """Only the page and `run.json` show times and the command, which vary between runs: the others get committed."""
     started, record, summary = time.perf_counter(), comparison.about_run(), summarise(Results.of(comparison))
     write_json(reports / "data.json", comparison.about_data())
+    write_settings(comparison, reports)
     write_csv(reports / "segments.csv", segments.as_table(summary["results"]))
     _write_figures(summary, _emptied(reports / "figures"))
     write_plots(summary, _emptied(reports / "plots"))

@@ -1,5 +1,6 @@
 """Everything that the report says, as plain data for the templates."""
 
+from evenhand.report.paper.paragraph import methods_paragraph
 from evenhand.report.results import Results, Row
 from evenhand.report.sections import (
     averages,
@@ -29,5 +30,6 @@ def summarise(results: Results) -> Row:
         "queue": queue.summarise(results),
         "segments": segments.summarise(results),
         "methods": methods.summarise(results),
+        "paper": methods_paragraph(results),
         "reasons": reasons.summarise(results),
     }

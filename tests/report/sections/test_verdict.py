@@ -11,8 +11,9 @@ from evenhand.settings import Execution
 
 # F1 of big: 2*76/(80+86); of mid: 2*10/(20+14).
 MATRIX = [[76, 4], [10, 10]]
+BEST = {"f1_macro": 0.9, "f1_macro_low": 0.85, "f1_macro_high": 0.95}
 CELLS = [
-    {"name": "xgboost + none", "family": "boosting", "tied_with_best": True, "f1_macro": 0.9},
+    {"name": "xgboost + none", "family": "boosting", "tied_with_best": True, **BEST},
     {"name": "mine + none", "family": "custom", "tied_with_best": True},
     {"name": "tree + smote", "tied_with_best": True},
     {"name": "tree + none", "tied_with_best": True, "f1_macro": 0.88},
@@ -50,7 +51,8 @@ def test_a_sound_result_has_no_doubts_and_names_its_weakest_class(by_hand):
         (["xgboost+none"], 0.9, "auto", "Use xgboost.", "It has the best macro F1 of the 5 candidates"),
         (["tree+smote"], 0.7, "tree+smote", "Use tree with smote.", "You chose it"),
         (["xgboost+none", "tree+none"], 0.92, "auto", "Use the blend of xgboost and tree.", "better than any one"),
-        (["tree+none", "tree+smote"], 0.89, "auto", "Use the blend of 2 tree models.", "steadier"),
+        (["tree+none", "tree+smote"], 0.89, "auto", "Use the blend of 2 tree models.", "within the luck"),
+        (["tree+none", "tree+smote"], 0.7, "auto", "Use the blend of 2 tree models.", "set champion=xgboost+none"),
     ],
 )
 def test_the_reason_fits_the_choice(by_hand, names, own, champion, use, why):
@@ -63,7 +65,7 @@ def test_the_reason_fits_the_choice(by_hand, names, own, champion, use, why):
 def test_the_simplest_tie_is_the_plainest_family_and_then_has_no_remedy(by_hand):
     point = verdict.summarise(by_hand(MATRIX, CELLS, verdict={"members": members("xgboost+none")})).asides[-1]
     assert point.claim == "If you need something simpler, take tree."
-    assert "champion=tree+none" in point.detail
+    assert "0.880 from the best, 0.900. Run again with champion=tree+none" in point.detail
     assert len(verdict.summarise(by_hand(MATRIX, CELLS)).asides) == 1
 
 

@@ -32,7 +32,7 @@ def price(results: Results) -> Point | None:
         return Point(f"{subject} no {METRIC_NAMES[paid.metric]}.")
     return Point(
         f"{subject} {score(paid.amount)} in {METRIC_NAMES[paid.metric]}.",
-        "That is against the same model left free. The scores above are after paying it.",
+        "Left free, the model would score that much better. The scores above include this cost.",
     )
 
 
@@ -61,7 +61,6 @@ def _status(outcome: Outcome) -> str:
 
 def _other_side(results: Results, outcome: Outcome) -> str:
     own = results.verdict.expected.classes[results.labels.index(outcome.label)]
-    precision = f"{percent(own['precision'])} of the rows that get the class really are it"
-    recall = f"the model finds {percent(own['recall'])} of the class"
-    sides = {"recall": precision, "precision": recall, "rate": f"{precision}, and {recall}"}
-    return f"Then {sides[outcome.measure]}."
+    precision = f"Of the rows that then get the class, {percent(own['precision'])} belong to it."
+    recall = f"The model finds {percent(own['recall'])} of the class."
+    return {"recall": precision, "precision": recall, "rate": f"{precision} {recall}"}[outcome.measure]

@@ -102,8 +102,7 @@ def _use(results: Results) -> str:
 
 
 def _why(results: Results) -> str:
-    verdict, metric, best = results.verdict, results.metric_name, results.finished[0]
-    tried = counted(sum(cell["status"] == "ok" for cell in results.cells), "candidate")
+    verdict, tried = results.verdict, counted(sum(cell["status"] == "ok" for cell in results.cells), "candidate")
     if not verdict.beats_chance:
         return "The one that was saved does no better than guessing. More rows, or more telling columns, may help."
     if results.settings.champion not in ("auto", "single"):
@@ -112,16 +111,23 @@ def _why(results: Results) -> str:
         return "It is the only model that was scored in full."
     if verdict.requirements:
         return f"It is built from the strongest of the {tried} tried, and tuned towards what you require."
-    own, rival = verdict.cv[results.metric], f"{in_words(best['model'], best['remedy'])}"
-    if len(verdict.members) == 1:
-        first = (verdict.members[0][0].model, verdict.members[0][0].remedy) == (best["model"], best["remedy"])
-        if first:
-            return f"It has the best {metric} of the {tried} tried."
-        return f"Of the {tried} tried, {rival} leads by {metric}, but this one is near and gives better probabilities."
-    figures = f"{metric} {score(own)} against {score(best[results.metric])} for {rival}, on the rows that chose both"
-    if results.sign * (round(own, 3) - round(best[results.metric], 3)) > 0:
-        return f"It did better than any one of the {tried} tried: {figures}."
-    return f"A blend is steadier on new rows than the best of the {tried} tried, whose lead is partly luck: {figures}."
+    return _against_the_leader(results, tried)
+
+
+def _against_the_leader(results: Results, tried: str) -> str:
+    """Both figures come from the rows that chose them, so each is a little lucky."""
+    best, metric, is_blend = results.finished[0], results.metric, len(results.verdict.members) > 1
+    leader = cell_name(best["model"], best["remedy"])
+    if [cell.name for cell, _ in results.verdict.members] == [leader]:
+        return f"It has the best {results.metric_name} of the {tried} tried."
+    own, rival = results.verdict.cv[metric], in_words(best["model"], best["remedy"])
+    figures = f"In the comparison its {results.metric_name} was {score(own)}, and that of {rival} {score(best[metric])}"
+    if results.sign * (round(own, 3) - round(best[metric], 3)) > 0:
+        return f"It did better than any one of the {tried} tried. {figures}."
+    virtue = "A blend is steadier than a bet on one" if is_blend else "It gives better probabilities than the leader"
+    if best[f"{metric}_low"] <= own <= best[f"{metric}_high"]:
+        return f"{virtue} of the {tried} tried. {figures}: within the luck of the rows."
+    return f"{virtue} of the {tried} tried. {figures}. To save that one, set champion={leader}."
 
 
 def _score(results: Results, metric: str) -> Score:
@@ -161,7 +167,9 @@ def _simpler(results: Results) -> Point | None:
         return None
     if len(members) == 1 and _complexity(vars(members[0][0])) <= _complexity(simplest):
         return None
-    standing = "It is the best single model" if simplest is best else "These rows cannot tell it from the best one"
+    own, most = (score(cell[results.metric]) for cell in (simplest, best))
+    standing = f"These rows cannot tell its {results.metric_name} of {own} from the best, {most}"
+    standing = "It is the best single model" if simplest is best else standing
     return Point(
         f"If you need something simpler, take {in_words(simplest['model'], simplest['remedy'])}.",
         f"{standing}. Run again with champion={cell_name(simplest['model'], simplest['remedy'])} to save it.",
