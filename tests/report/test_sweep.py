@@ -5,7 +5,7 @@ from scipy import stats
 
 from evenhand.files import write_csv, write_json
 from evenhand.report.sweep import write_summary
-from evenhand.report.sweep.statistics import RankTest, rank_test
+from evenhand.report.sweep.statistics import RankTest, pair_tests, rank_test, signed_rank, tables_needed
 from evenhand.settings import SweepJob
 
 
@@ -50,6 +50,41 @@ def test_bars_are_the_longest_runs_and_one_bar_joins_all_if_the_test_finds_nothi
     assert RankTest(ranks, "Friedman", 2, 0.30, 1.2).groups() == [(1, 5)]
     assert rank_test(np.ones((4, 3))).p_value == 1
     assert rank_test(np.arange(12.0).reshape(6, 2) ** 2).p_value == pytest.approx(2 / 2**6)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_wilcoxon_is_scipys_with_ties_and_zeros_too(seed):
+    first, second = np.random.default_rng(seed).integers(0, 6, (2, 7)).astype(float)
+    assert signed_rank(first, second) == pytest.approx(tuple(stats.wilcoxon(first, second)))
+    first, second = np.random.default_rng(seed).random((2, 25))
+    assert signed_rank(first, second) == pytest.approx(tuple(stats.wilcoxon(first, second)))
+
+
+def test_holm_by_hand():
+    # `a` beats both on all eight tables: p = 2/256 each, times three and, to stay in order, three again.
+    gaps = np.arange(1.0, 9)
+    tests = pair_tests({"a": gaps + 10, "b": 0 * gaps, "c": gaps * [1, 1, -1, -1, -1, -1, -1, -1]})
+    assert [test.p_holm for test in tests] == pytest.approx([6 / 256, 6 / 256, 10 / 256])
+    assert (tests[2].wins, tests[2].ties, tests[2].losses) == (6, 0, 2)
+    assert (tables_needed(3), tables_needed(10)) == (7, 9)  # 3 * 2/128 and 10 * 2/512 are the first under 0.05
+
+
+def test_each_metric_of_a_sweep_gets_its_own_ranks(job, tmp_path):
+    cells = {"knn+none": 0.2, "knn+smote": 0.3, "tree+none": 0.4, "tree+smote": 0.5}
+    jobs = [
+        job({"data.path": f"{at}.csv", "metric": metric}, 0.5, cells | lacking, metric)
+        for at in range(8)
+        for metric, lacking in (("g_mean", {}), ("brier", {"svm+none": None}))
+    ]
+    lines = write_summary(jobs, tmp_path / "reports")
+    ranks = pd.read_csv(tmp_path / "reports" / "ranks.csv").query("average_rank == 1")
+    leaders = ranks.set_index(["compared", "metric"])["method"]
+    assert (leaders["cells", "g_mean"], leaders["cells", "brier"]) == ("tree + smote", "knn + none")
+    assert (leaders["remedies", "g_mean"], leaders["remedies", "brier"]) == ("smote", "none")
+    pairs = pd.read_csv(tmp_path / "reports" / "pairs.csv").query("compared == 'cells'")
+    assert (pairs["wins"] == 8).all() and pairs["p_holm"].tolist() == pytest.approx([6 * 2 / 256] * 12)
+    assert lines[1].startswith("By G-mean: Of 4 cells") and "Wilcoxon-Holm separates tree + smote from" in lines[1]
+    assert (tmp_path / "reports" / "figures" / "critical_difference_remedies_brier.svg").is_file()
 
 
 def test_several_tables_give_the_ranks_and_test_of_scipy(job, tmp_path, visit):

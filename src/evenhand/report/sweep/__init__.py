@@ -1,5 +1,6 @@
 """The summary of a sweep: what was varied, and what mattered. It reads out-of-fold scores, never test scores."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
@@ -7,11 +8,20 @@ import pandas as pd
 from evenhand.files import write_csv, write_text
 from evenhand.report import vega
 from evenhand.report.charts import sweep as charts
-from evenhand.report.rendering import render, to_svg
+from evenhand.report.paper.paragraph import departures
+from evenhand.report.paper.references import cited_in
+from evenhand.report.rendering import render, to_svgs
+from evenhand.report.results import Row
 from evenhand.report.sweep.effects import conclusion, setting_effects
-from evenhand.report.sweep.jobs import read_sweep
+from evenhand.report.sweep.jobs import Sweep, read_sweep
 from evenhand.report.sweep.rankings import rankings
 from evenhand.settings import SweepJob
+
+TESTS = (
+    "Methods were ranked on each data set. Their average ranks were compared by Friedman's test and Nemenyi's critical "
+    "difference (Demšar 2006), and each pair by Wilcoxon's exact signed-rank test (Benavoli et al. 2016) with Holm's "
+    "correction (Holm 1979), all two-sided at the 5% level. Of two methods, only Wilcoxon's test was made."
+)
 
 
 def write_summary(jobs: list[SweepJob], reports_dir: Path) -> list[str]:
@@ -20,16 +30,31 @@ def write_summary(jobs: list[SweepJob], reports_dir: Path) -> list[str]:
     effects, ranked = setting_effects(sweep), rankings(sweep)
     points = [*conclusion(sweep), *(part["point"] for part in [*ranked, *effects])]
     context = {"sweep": sweep, "points": points, "effects": effects, "rankings": ranked, "charts": charts}
+    context |= {"departures": _departures(sweep), "tests": TESTS, "references": cited_in(TESTS)}
     write_text(reports_dir / "report.html", render("sweep.html", **context, vega=vega.script()))
     write_csv(reports_dir / "summary.csv", pd.DataFrame(sweep.table()))
     lines = [" ".join(point).strip() for point in points]
     lines += [f"Summary: {reports_dir / 'report.html'}", f"Table: {reports_dir / 'summary.csv'}"]
     if ranked:
         write_text(reports_dir / "ranks.tex", render("ranks.tex", **context))
-        ranks = [{"compared": ranking["noun"], **method} for ranking in ranked for method in ranking["methods"]]
-        write_csv(reports_dir / "ranks.csv", pd.DataFrame(ranks).drop(columns="scores"))
-        for ranking in ranked:
-            figure = reports_dir / "figures" / f"critical_difference_{ranking['noun']}.svg"
-            write_text(figure, to_svg(charts.critical_difference(ranking)))
+        _write_ranks(ranked, reports_dir)
         lines.append(f"LaTeX: {reports_dir / 'ranks.tex'}")
     return lines
+
+
+def _write_ranks(ranked: list[Row], reports_dir: Path) -> None:
+    ranks, pairs = [], []
+    for ranking in ranked:
+        compared, metric = {"compared": ranking["noun"]}, {"metric": ranking["sweep"].metric}
+        ranks += [compared | method | metric for method in ranking["methods"]]
+        pairs += [compared | asdict(pair) | metric for pair in ranking["pairs"]]
+    write_csv(reports_dir / "ranks.csv", pd.DataFrame(ranks).drop(columns="scores"))
+    write_csv(reports_dir / "pairs.csv", pd.DataFrame(pairs))
+    for ranking, svg in zip(ranked, to_svgs([charts.critical_difference(ranking) for ranking in ranked]), strict=True):
+        write_text(reports_dir / "figures" / f"critical_difference_{ranking['name']}.svg", svg)
+
+
+def _departures(sweep: Sweep) -> list[str]:
+    """What a paper must own up to: where a method was adjusted or bounded, or failed and so left the ranks."""
+    lines = (f"{job.table}. {line}" for job in sweep.jobs for line in departures(job.cells + job.failed_cells))
+    return list(dict.fromkeys(lines))

@@ -119,7 +119,7 @@ def _own_cells(sweep: Sweep, key: str, sets: list[list[Job]]) -> list[Row]:
     scores = defaultdict(list)
     for job in (job for jobs in sets for job in jobs):
         for cell in job.cells:
-            if cell[group] == rest.partition(".")[0]:
+            if cell[group] == rest.partition(".")[0] and cell[sweep.metric] is not None:
                 scores[cell["name"], job.varied[key]].append(cell[sweep.metric])
     return [
         {"cell": cell, "value": value, "score": mean(own)}

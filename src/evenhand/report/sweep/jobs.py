@@ -20,9 +20,11 @@ class Job:
     folder: str
     varied: dict[str, str]
     table: str  # names its data set
+    metric: str
     champion: str
     expected: Row
     cells: list[Row]  # those scored on every fold
+    failed_cells: list[Row]
 
     def label(self, keys: Collection[str]) -> str:
         return " ".join(f"{key}={value}" for key, value in self.varied.items() if key in keys)
@@ -61,6 +63,13 @@ class Sweep:
         tables = self.tables
         return sorted(self.jobs, key=lambda job: (tables.index(job.table), -self.sign * self.score(job)))
 
+    def by_metric(self) -> list["Sweep"]:
+        """The jobs of each metric as a sweep of their own, where the metric was varied."""
+        if "metric" not in self.keys or {"beta", "costs"} & set(self.keys):
+            return [self]
+        metrics = dict.fromkeys(job.metric for job in self.jobs)
+        return [Sweep([job for job in self.jobs if job.metric == metric], [], metric) for metric in metrics]
+
     def score(self, job: Job) -> float:
         return job.expected[self.metric]
 
@@ -76,20 +85,23 @@ class Sweep:
 
 def read_sweep(jobs: list[SweepJob]) -> Sweep:
     done = [job for job in jobs if not job.error]
-    metrics = {read_json(job.folder / "reports" / "run.json")["metric"] for job in done}
+    read = [_read_job(job, table) for job, table in zip(done, _table_names(done), strict=True)]
+    metrics = {job.metric for job in read}
     metric = metrics.pop()
     # Jobs that measure different things can be compared only by a metric that means the same in all.
     if metrics or ("beta" in done[0].varied and "beta" in metric) or ("costs" in done[0].varied and metric == "cost"):
         metric = COMMON_METRIC
-    read = [_read_job(job, table) for job, table in zip(done, _table_names(done), strict=True)]
     return Sweep(read, [job for job in jobs if job.error], metric)
 
 
 def _read_job(job: SweepJob, table: str) -> Job:
     champion = read_json(job.folder / "reports" / "metrics.json")["champion"]
     board = read_csv(job.folder / "reports" / "leaderboard.csv", text=["model", "remedy", "note", "family"])
-    cells = [cell for cell in board_rows(board) if cell["finished"]]
-    return Job(job.folder.name, job.varied, table, champion["name"], champion["expected"], cells)
+    rows = board_rows(board)
+    cells = [cell for cell in rows if cell["finished"]]
+    failed = [cell | {"note": f"Failed with {cell['note']}"} for cell in rows if cell["status"] == "failed"]
+    metric = read_json(job.folder / "reports" / "run.json")["metric"]
+    return Job(job.folder.name, job.varied, table, metric, champion["name"], champion["expected"], cells, failed)
 
 
 def _table_names(jobs: list[SweepJob]) -> list[str]:

@@ -7,21 +7,24 @@ import numpy as np
 
 from evenhand.report.results import Row
 from evenhand.report.sweep.jobs import Sweep
-from evenhand.report.sweep.statistics import RankTest, rank_test
+from evenhand.report.sweep.statistics import PairTest, RankTest, pair_tests, rank_test, tables_needed
 from evenhand.report.wording import Point, cell_name, joined
 from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 
-MOST_CELLS = 12  # with more, a few data sets can tell none apart, so models and remedies are ranked in their place
+MOST_CELLS = 12  # with more, a few data sets can tell none apart, so only models and remedies are ranked
 
 Scores = dict[str, list[float]]  # a method's score on each data set
 
 
 def rankings(sweep: Sweep) -> list[Row]:
-    if len(sweep.tables) < 2:
-        return []
     settings = _on_every_table(sweep, [(job.label(sweep.choices), job.table, sweep.score(job)) for job in sweep.jobs])
-    compared = [("settings", "Each score is the champion's expected score.", settings), *_cell_comparisons(sweep)]
-    return [_ranking(sweep, noun, basis, scores) for noun, basis, scores in compared if len(scores) > 1]
+    compared = [(sweep, "settings", "Each score is the champion's expected score.", settings)]
+    compared += [(part, *comparison) for part in sweep.by_metric() for comparison in _cell_comparisons(part)]
+    return [
+        _ranking(part, noun, basis, scores, one_metric=len(sweep.by_metric()) == 1)
+        for part, noun, basis, scores in compared
+        if len(scores) > 1 and len(part.tables) > 1
+    ]
 
 
 def _on_every_table(sweep: Sweep, found: list[tuple[str, str, float]]) -> Scores:
@@ -36,11 +39,17 @@ def _on_every_table(sweep: Sweep, found: list[tuple[str, str, float]]) -> Scores
 def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
     """The baseline is left out: losing everywhere, it would make any test significant."""
     entries = [(cell, job) for job in sweep.jobs for cell in job.cells if cell["family"] not in (BASELINE, TUNED)]
+    entries = [(cell, job) for cell, job in entries if cell[sweep.metric] is not None]  # margins have no Brier score
     cells = _on_every_table(sweep, [(cell["name"], job.table, cell[sweep.metric]) for cell, job in entries])
-    if len(cells) <= MOST_CELLS:
-        return [("cells", "Each score is out of fold.", cells)]
-    pairs = [(cell["model"], cell["remedy"]) for cell, _ in entries if cell["name"] in cells]
-    models, remedies = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
+    ranked = [cell for cell, _ in entries if cell["name"] in cells]
+    models, remedies = (list(dict.fromkeys(cell[key] for cell in ranked)) for key in ("model", "remedy"))
+    apart = _models_and_remedies(cells, models, remedies)
+    if len(cells) > MOST_CELLS:
+        return apart
+    return [("cells", "Each score is out of fold.", cells), *(apart if min(len(models), len(remedies)) > 1 else [])]
+
+
+def _models_and_remedies(cells: Scores, models: list[str], remedies: list[str]) -> list[tuple[str, str, Scores]]:
     shared = [remedy for remedy in remedies if all(cell_name(model, remedy) in cells for model in models)]
     shared = [NO_REMEDY] if NO_REMEDY in shared else shared
     complete = [model for model in models if all(cell_name(model, remedy) in cells for remedy in remedies)]
@@ -57,7 +66,7 @@ def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
     ]
 
 
-def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores) -> Row:
+def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores, one_metric: bool) -> Row:
     matrix = np.array(list(scores.values())).T.round(10)
     test = rank_test(sweep.sign * matrix)
     methods = [
@@ -65,15 +74,31 @@ def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores) -> Row:
         for method, rank, own in zip(scores, test.ranks, matrix.T, strict=True)
     ]
     methods.sort(key=lambda method: method["average_rank"])
+    pairs = pair_tests({method["method"]: sweep.sign * np.array(method["scores"]) for method in methods})
+    holm, point = _holm(pairs, len(sweep.tables)), _point(noun, methods, test, len(sweep.tables))
+    claim = point.claim if one_metric else f"By {sweep.metric_name}: {point.claim}"
     return {
         "noun": noun,
+        "name": noun if one_metric else f"{noun}_{sweep.metric}",
+        "sweep": sweep,
+        "pairs": pairs,
+        "holm": holm,
         "basis": basis,
         "methods": methods,
         "best": (sweep.sign * (sweep.sign * matrix).max(axis=1)).tolist(),
         "test": test,
         "outcome": _outcome(test),
-        "point": _point(noun, methods, test, len(sweep.tables)),
+        "point": Point(claim, f"{point.detail} {holm}".strip()),
     }
+
+
+def _holm(pairs: list[PairTest], tables: int) -> str:
+    if len(pairs) == 1:
+        return ""  # Wilcoxon's was the only test
+    if tables < (needed := tables_needed(len(pairs))):
+        return f"Wilcoxon-Holm needs {needed} data sets or more to tell any of {len(pairs)} pairs apart."
+    apart = [f"{pair.first} from {pair.second}" for pair in pairs if pair.significant]
+    return f"Wilcoxon-Holm separates {joined(apart)}." if apart else "Wilcoxon-Holm tells no pair apart."
 
 
 def _outcome(test: RankTest) -> str:
