@@ -6,7 +6,7 @@ import pytest
 
 from evenhand.champion.profile import Profile
 from evenhand.champion.profiling import make_profile, summarise_column
-from evenhand.scoring.shares import Grouping
+from evenhand.scoring.grouped import Grouping
 from evenhand.table.words import word_sets
 
 
@@ -55,7 +55,7 @@ def test_the_profile_repeats_the_verdict_and_survives_json(shared_study):
     table, verdict = shared_study.comparison.prepared.table, shared_study.verdict
     profile = make_profile(table, np.arange(len(table.labels)), verdict)
     assert Profile.model_validate_json(profile.model_dump_json()) == profile
-    assert profile.columns[verdict.importance[0]["column"]].dependence == verdict.importance[0]["loss"]
+    assert profile.columns[verdict.importance[0].column].dependence == verdict.importance[0].loss
     for promised, row in zip(profile.promise.classes, verdict.expected.classes, strict=True):
         assert promised.scores["recall"].values == pytest.approx([row["recall"]])
     assert not any(text in profile.model_dump_json() for text in table.features["remark"])

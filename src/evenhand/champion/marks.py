@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evenhand.champion.profile import ColumnSummary
+from evenhand.champion.profile import ColumnSummary, Rates
+from evenhand.scoring.grouped import Grouping
 from evenhand.table.words import holding, word_sets
 
 ROUNDING = 1e-6  # a number may have been through single precision, or through text
@@ -67,6 +68,13 @@ def _compared(amounts: np.ndarray, mark: Mark) -> np.ndarray:
 
 
 def trials(truth: np.ndarray, predicted: np.ndarray, label: int) -> dict[str, np.ndarray]:
-    """For each score of a class, the rows of which it is the share of hits. F1 is 2 overlap / (1 + overlap)."""
+    """For each score of a class, the rows whose share of hits gives it. Of a share `s`, F1 is `2s / (1 + s)`."""
     actual, called = truth == label, predicted == label
-    return {"recall": actual, "precision": called, "overlap": actual | called}
+    return {"recall": actual, "precision": called, "f1": actual | called}
+
+
+def rates_of(marks: np.ndarray, grouping: Grouping, likeness: float | None = None) -> Rates:
+    """Of each column of answers. `likeness` is training's, for a later file; training measures its own."""
+    likeness = grouping.likeness(marks) if likeness is None else likeness
+    values, worth = marks.sum(axis=0) / max(len(marks), 1), grouping.worth(marks, likeness)
+    return Rates(values=values.round(6).tolist(), worth=worth.round(1).tolist(), likeness=round(likeness, 4))

@@ -5,7 +5,7 @@ from evenhand.settings import Section
 POINTS = (0, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1)
 
 
-class Shares(Section):
+class Rates(Section):
     """The share of rows that pass each of some tests, and how sure each share is."""
 
     values: tuple[float, ...] = ()
@@ -22,7 +22,7 @@ class ColumnSummary(Section):
     clock: bool = False  # it moves on with time, so later values are no surprise
     dependence: float | None = None  # what the metric loses when it is shuffled; None where that was not measured
     sway: float = 0.0  # how far that moves the probabilities, from 0 to 1
-    marks: Shares = Shares()  # see `marks.py`
+    marks: Rates = Rates()  # see `marks.py`
 
     def quantile(self, point: float) -> float:
         return self.quantiles[POINTS.index(point)]
@@ -31,7 +31,7 @@ class ColumnSummary(Section):
 class ClassPromise(Section):
     label: str
     share: float  # of the rows
-    scores: dict[str, Shares]  # its recall, its precision, and the overlap from which its F1 follows
+    scores: dict[str, Rates]  # its recall, precision and F1
 
 
 class Promise(Section):
@@ -41,6 +41,7 @@ class Promise(Section):
     scores: dict[str, float]  # with `_low` and `_high` for the main ones
     rows: int
     classes: list[ClassPromise]
+    reweighted: bool = False  # the scores are at the classes' real shares, which the training rows did not have
 
 
 class Profile(Section):

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from evenhand.champion.marks import answers, quantities, trials
-from evenhand.champion.profile import POINTS, ClassPromise, ColumnSummary, Profile, Promise, Shares
+from evenhand.champion.marks import answers, quantities, rates_of, trials
+from evenhand.champion.profile import POINTS, ClassPromise, ColumnSummary, Profile, Promise
 from evenhand.champion.verdict import Verdict
-from evenhand.scoring.shares import Grouping
+from evenhand.scoring.grouped import Grouping
 from evenhand.table.table import Table
 from evenhand.table.words import common_words, word_sets
 
@@ -22,14 +22,14 @@ def make_profile(table: Table, rows: np.ndarray, verdict: Verdict, group: str | 
     groups = table.groups if group or copies else np.arange(len(table.groups))
     shuffled = np.random.default_rng(0).permutation(rows)
     grouped = {most: Grouping(groups[shuffled[:most]]) for most in (MOST_ROWS, MOST_TEXTS)}
-    losses = {row["column"]: row["loss"] for row in verdict.importance}
+    leaning = {one.column: {"dependence": one.loss, "sway": one.sway} for one in verdict.importance}
     times = None if table.times is None else table.times[shuffled[:MOST_ROWS]]
     columns = {}
     for name, kind in table.kinds.items():
         most = MOST_TEXTS if kind == "text" else MOST_ROWS
         values = table.features[name].take(shuffled[:most])
         summary = summarise_column(values, kind, grouped[most], times)
-        columns[name] = summary.model_copy(update={"dependence": losses.get(name)})
+        columns[name] = summary.model_copy(update=leaning.get(name))
     promise, size = _promise(verdict, groups), Grouping(groups[rows]).size
     return Profile(rows=len(rows), columns=columns, promise=promise, group=group, group_size=size, copies=copies)
 
@@ -49,7 +49,7 @@ def summarise_column(values: pd.Series, kind: str, grouping: Grouping, times: np
         words = common_words(word_sets(values.drop_duplicates()), FEWEST_TEXTS, MOST_WORDS) if kind == "text" else []
         clock = kind == "date" or (kind == "number" and times is not None and _keeps_time(amounts, times))
         summary = ColumnSummary(kind=kind, quantiles=quantiles, common=dict.fromkeys(words, 0.0), clock=clock)
-    marks = _shares(answers(summary, values, known), grouping)
+    marks = rates_of(answers(summary, values, known), grouping)
     shares = list(marks.values)
     unseen = shares.pop() if kind == "category" else 0.0
     common = dict(zip(summary.common, shares[len(shares) - len(summary.common) :], strict=True))
@@ -59,12 +59,6 @@ def summarise_column(values: pd.Series, kind: str, grouping: Grouping, times: np
 def _keeps_time(amounts: np.ndarray, times: np.ndarray) -> bool:
     """As a year or a counter does: it never falls as time passes."""
     return bool((np.diff(amounts[np.lexsort((amounts, times))]) >= 0).all())
-
-
-def _shares(marks: np.ndarray, grouping: Grouping, widening: float = 1.0) -> Shares:
-    likeness = grouping.likeness(marks)
-    values, worth = marks.sum(axis=0) / max(len(marks), 1), grouping.worth(marks, likeness) / widening**2
-    return Shares(values=values.round(6).tolist(), worth=worth.round(1).tolist(), likeness=round(likeness, 4))
 
 
 def _repeats_by_chance(features: pd.DataFrame, group_size: float) -> bool:
@@ -81,12 +75,20 @@ def _promise(verdict: Verdict, groups: np.ndarray) -> Promise:
     held_out = verdict.expected.predictions
     positions, once = np.unique(held_out.positions, return_index=True)  # repeats of the folds add no rows
     truth, predicted, grouping = held_out.truth[once], held_out.predicted[once], Grouping(groups[positions])
+    shares = (
+        verdict.shares.values
+        if verdict.shares
+        else np.bincount(truth, minlength=len(verdict.expected.classes)) / len(truth)
+    )
     hits, classes = (truth == predicted)[:, None], []
     for at, row in enumerate(verdict.expected.classes):
-        stated = row | {"overlap": row["f1"] / (2 - row["f1"])}
-        scores = {
-            name: _shares(hits[own], grouping[own], held_out.widening).model_copy(update={"values": (stated[name],)})
-            for name, own in trials(truth, predicted, at).items()
-        }
-        classes.append(ClassPromise(label=row["label"], share=np.mean(truth == at), scores=scores))
-    return Promise(metric=verdict.metric, scores=verdict.expected.scores, rows=len(truth), classes=classes)
+        rated = {}
+        for name, own in trials(truth, predicted, at).items():
+            rates = rates_of(hits[own], grouping[own])
+            worth = rates.worth[0] / held_out.widening**2
+            rated[name] = rates.model_copy(update={"values": (row[name],), "worth": (worth,)})
+        classes.append(ClassPromise(label=row["label"], share=shares[at], scores=rated))
+    scores = {name: value for name, value in verdict.expected.scores.items() if np.isfinite(value)}  # as JSON needs
+    return Promise(
+        metric=verdict.metric, scores=scores, rows=len(truth), classes=classes, reweighted=verdict.shares is not None
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenhand.table.schema import Notation
+from evenhand.table.notation import Notation
 
 MOST_CHARACTERS = 60
 
@@ -13,8 +13,12 @@ def written(amount: float, kind: str, notation: Notation, digits: int = 7) -> st
         return str(np.datetime64(round(amount * 1440), "m")).replace("T", " ").removesuffix(" 00:00")
     if kind == "text":
         return f"{amount:.0f} characters"
+    if notation.symbol == "%" and notation.fractions:
+        amount *= 100
     number = f"{amount:.0f}" if 10 ** (digits - 1) <= abs(amount) < 1e15 else f"{amount:z.{digits}g}"
-    return f"{number.replace('.', notation.decimal)} {notation.unit}".strip()
+    number = number.replace(".", notation.decimal)
+    signed = number + "%" if notation.symbol == "%" else notation.symbol + number
+    return f"{signed} {notation.unit}".strip()
 
 
 def shortened(text: str) -> str:

@@ -3,7 +3,6 @@
 from evenhand.report.charts.grammar import (
     BLUE,
     FAINT,
-    ORANGE,
     SHADES,
     Spec,
     chart,
@@ -68,25 +67,4 @@ def reliability() -> Spec:
         layer("line", {"color": BLUE, "strokeWidth": 1}, **place),
         layer("point", {"color": BLUE}, **place, size=size, tooltip=tips(["rows"], ["promised", "observed"])),
         guide("rule", {"color": FAINT, "strokeDash": [4, 3]}, x=0, y=0, x2=1, y2=1),
-    )
-
-
-def column_bars(rows: list[Spec], field: str, title: str) -> Spec:
-    colour = {"condition": {"test": {"field": field, "lt": 0}, "value": ORANGE}, "value": BLUE}
-    place = {"x": number(field, title), "y": name("column", scale={"paddingInner": 0.3})}
-    bars = layer("bar", **place, color=colour, tooltip=tips(["column"], [field]))
-    return chart(rows, {"step": 23}, bars, guide("rule", x=0))
-
-
-def weights(rows: list[Spec], classes: int) -> Spec:
-    most = max(abs(row["weight"]) for row in rows) or 1.0
-    scale = {"domain": [-most, 0, most], "range": [ORANGE, "#fafafa", "#4a9fd4"], "interpolate": "rgb"}
-    tooltip = tips(["column", "class"], ["weight"])
-    return chart(
-        rows,
-        {"step": 24},
-        layer("rect", {"stroke": "white"}, fill=number("weight", scale=scale, legend=None), tooltip=tooltip),
-        layer("text", {"fontSize": 11}, text=number("weight", format=".1f"), tooltip=tooltip),
-        min_width=160 + 32 * classes,
-        encoding={"x": name("class", axis=SLANTED), "y": name("column")},
     )
