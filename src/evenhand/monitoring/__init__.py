@@ -1,0 +1,1 @@
+"""Checking a later file against what a champion remembers of its training."""

@@ -1,0 +1,68 @@
+"""Whether the scores on a labelled file still lie where they were promised. Better than promised also holds."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from evenhand.champion.marks import rates_of, trials
+from evenhand.champion.profile import ClassPromise, Promise, Rates
+from evenhand.champion.verdict import Estimate
+from evenhand.monitoring.changes import CLASSES_LEVEL, METRIC_LEVEL, changed
+from evenhand.scoring.grouped import Grouping
+from evenhand.scoring.metrics import direction
+from evenhand.scoring.uncertainty import DEVIATIONS
+
+# The saved champion is not the very model of any fold: it trades one class's errors for another's a little otherwise.
+LEEWAY = {"recall": 0.2, "precision": 0.2, "f1": 0.1}  # in Cohen's h
+
+
+@dataclass(frozen=True)
+class ClassCheck:
+    label: str
+    rows: int
+    scores: dict[str, float]  # recall, precision and F1, where there are rows to give them
+    promised: dict[str, float]
+    fallen: tuple[str, ...]  # the scores that are lower than luck explains
+
+
+def metric_holds(promise: Promise, scores: dict[str, float], grouping: Grouping) -> bool:
+    metric, sign = promise.metric, direction(promise.metric)
+    worse, better = (f"{metric}_low", f"{metric}_high")[::sign]
+    # The new interval allows for the groups that can be seen, but not for those that cannot.
+    likeness = max(own.scores["recall"].likeness for own in promise.classes)
+    hidden = 1 + (grouping.size / Grouping(grouping.numbers).size - 1) * likeness
+    spread = np.hypot(promise.scores[worse] - promise.scores[metric], (scores[better] - scores[metric]) * hidden**0.5)
+    shortfall = sign * (promise.scores[metric] - scores[metric])
+    return not shortfall > NormalDist().inv_cdf(1 - METRIC_LEVEL) * spread / DEVIATIONS
+
+
+def check_classes(promise: Promise | None, labels: list[str], found: Estimate, grouping: Grouping) -> list[ClassCheck]:
+    truth, predicted, checks = found.predictions.truth, found.predictions.predicted, []
+    for at, label in enumerate(labels):
+        asked = {name: rows for name, rows in trials(truth, predicted, at).items() if rows.any()}
+        own = promise.classes[at] if promise else ClassPromise(label=label, share=0, scores={})
+        fallen = []
+        for name, rows in asked.items():
+            if promise and (name == "recall" or not promise.reweighted):
+                after = rates_of((truth == predicted)[rows, None], grouping[rows], own.scores[name].likeness)
+                level = CLASSES_LEVEL / (len(labels) * len(LEEWAY))
+                fallen += [name] if changed(_least(own.scores[name], name), after, level)[0] < 0 else []
+        scores = {name: found.classes[at][name] for name in asked}
+        promised = {name: shares.values[0] for name, shares in own.scores.items() if shares.worth[0]}
+        checks.append(ClassCheck(label, int((truth == at).sum()), scores, promised, tuple(fallen)))
+    return checks
+
+
+def _least(promised: Rates, name: str) -> Rates:
+    """The least share of hits that keeps the promise."""
+    (score,) = promised.values
+    share = score / (2 - score) if name == "f1" else score
+    least = np.sin(max(np.arcsin(share**0.5) - LEEWAY[name] / 2, 0)) ** 2
+    return promised.model_copy(update={"values": (least,)})
+
+
+def too_many_strangers(promise: Promise, strangers: np.ndarray, grouping: Grouping) -> bool:
+    """Whether more rows have labels that training never had than luck, or one slip, explains."""
+    never = Rates(values=(0,), worth=(promise.rows,))
+    return bool(changed(never, rates_of(strangers[:, None], grouping, 1), METRIC_LEVEL)[0])
