@@ -22,7 +22,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from evenhand.project.python_call import call_comparison
-from evenhand.table.encoding import Scale
+from evenhand.table.encoding.quantities import Scale
 
 LEARNERS = {
     "knn": lambda seed: KNeighborsClassifier(),
@@ -43,20 +43,17 @@ SAMPLERS = {
 
 class EvenhandScaler(TransformerMixin, BaseEstimator):
     def fit(self, X, y=None):
-        self.scales_ = [Scale.learn(column) for column in np.asarray(X, dtype=float).T]
+        self.scale_ = Scale.learn(np.asarray(X, dtype=float))
         return self
 
     def transform(self, X):
-        columns = zip(self.scales_, np.asarray(X, dtype=float).T, strict=True)
-        return np.column_stack([scale.apply(column) for scale, column in columns])
+        return self.scale_.apply(np.asarray(X, dtype=float))
 
 
 def pipeline(kinds: dict[str, str], sampler: str, learner: str, seed: int, scaler):
     numbers, categories = ([name for name in kinds if kinds[name] == kind] for kind in ("number", "category"))
     ordinal = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2)
-    coded = make_column_transformer(
-        (make_pipeline(SimpleImputer(strategy="median"), scaler), numbers), (ordinal, categories)
-    )
+    coded = make_column_transformer((scaler, numbers), (ordinal, categories))
     codes = list(range(len(numbers), len(numbers) + len(categories)))
     onehot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     wide = make_column_transformer(("passthrough", list(range(len(numbers)))), (onehot, codes))
@@ -86,7 +83,7 @@ def compare(path) -> pd.DataFrame:
     settings |= {"model": {"random_forest": {"_categories_": "onehot"}}, "champion": "knn+smote", "cache_gb": 0}
     comparison, cells = call_comparison(path, None, settings, progress=False).comparison, {}
     for cell in comparison.evaluation.leaderboard.itertuples():
-        runs = ((0, EvenhandScaler()), (1, EvenhandScaler()), (0, StandardScaler()))
+        runs = ((0, EvenhandScaler()), (1, EvenhandScaler()), (0, make_pipeline(SimpleImputer(), StandardScaler())))
         same, reseeded, standard = (plain_score(comparison, cell.remedy, cell.model, *run) for run in runs)
         gaps = {"gap": cell.f1_macro - same, "noise": reseeded - same, "standard_gap": cell.f1_macro - standard}
         cells[cell.model, cell.remedy] = gaps
