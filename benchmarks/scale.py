@@ -29,7 +29,7 @@ def write_table(rows: int, file) -> None:
 
 def bare_prediction_seconds(folder) -> float:
     """Reading with pandas, and the loaded model's own calls: no start-up, no checks, nothing written."""
-    champion, _ = load_champion(folder / "out" / "models" / "champion")
+    champion = load_champion(folder / "out" / "models" / "champion").champion
     started = time.perf_counter()
     table = pd.read_csv(folder / "table.csv")
     with threadpool_limits(1):
