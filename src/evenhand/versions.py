@@ -23,6 +23,7 @@ MODEL_LIBRARIES = (
 )
 OTHER_LIBRARIES = ("scikit-learn-intelex", "hydra-core", "dvc", "mlflow")
 PREDICTING_LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "pydantic", "pyyaml", "scikit-learn", "skops")
+EMBEDDING_LIBRARIES = ("onnxruntime", "tokenizers", "huggingface-hub")
 # Known already, which spares a search through every installed file.
 DISTRIBUTIONS = {
     "evenhand": [],

@@ -15,6 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from evenhand.champion.model import Member
 from evenhand.champion.packing import TAG_OF, pack, unpack
 from evenhand.champion.refitting import fit_portable
 from evenhand.champion.store import load_champion, save_champion
@@ -42,6 +43,7 @@ def edit_manifest(folder, change):
     write_json(folder / "champion.json", manifest | change(manifest))
 
 
+# A member may take a shortcut, which must give the library's own scores.
 # Learners change their insides on binary tables, and weights leave routing objects in reductions.
 @pytest.mark.parametrize(("sizes", "remedy"), [([40, 20, 10], "none"), ([40, 15], "class_weight")])
 def test_every_learner_is_trusted_and_scores_as_before(
@@ -52,6 +54,7 @@ def test_every_learner_is_trusted_and_scores_as_before(
     save_champion(holding(shared_study.predictor, fitted), tmp_path)
     loaded = load_champion(tmp_path).champion.members[0].fits[0]
     np.testing.assert_array_equal(loaded.scores(rows.matrix), fitted.scores(rows.matrix))
+    np.testing.assert_allclose(Member([loaded], None).scores(rows.matrix), fitted.scores(rows.matrix), atol=1e-7)
     with ZipFile(tmp_path / "champion.skops") as weights:
         assert b'"evenhand.' not in weights.read("schema.json")
 

@@ -1,10 +1,12 @@
 """The model that users take away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from evenhand.champion.shortcuts import quickest
 from evenhand.deciding.blend import Blend
 from evenhand.deciding.rules import Rule
 from evenhand.learning.fitting import Fitted
@@ -17,8 +19,12 @@ class Member:
     fits: list[Fitted]
     vote: Vote | None
 
+    @cached_property
+    def _quick_fits(self) -> list[Fitted]:
+        return [replace(own, estimator=quickest(own.estimator)) if own.form == "dense" else own for own in self.fits]
+
     def scores(self, rows: Encoded) -> np.ndarray:
-        scores = [fitted.scores(rows) for fitted in self.fits]
+        scores = [fitted.scores(rows) for fitted in self._quick_fits]
         return self.vote.combine(scores) if self.vote else scores[0]
 
 

@@ -22,8 +22,9 @@ from evenhand.champion.profile import Profile
 from evenhand.champion.trusted_types import TRUSTED_TYPES
 from evenhand.errors import UserError
 from evenhand.files import read_json, replacing
+from evenhand.table.encoding.text import Meaning
 from evenhand.table.schema import Schema
-from evenhand.versions import MODEL_LIBRARIES, installed, needed_for
+from evenhand.versions import EMBEDDING_LIBRARIES, MODEL_LIBRARIES, installed, needed_for
 
 FORMAT = 2
 MANIFEST = "champion.json"
@@ -36,6 +37,8 @@ def save_champion(predictor: Predictor, folder: Path) -> None:
     """A failure while writing leaves an earlier champion as it was."""
     weights, types = _weights(predictor.champion)
     libraries = needed_for(name.partition(".")[0] for name in types)
+    if any(isinstance(part, Meaning) for part in predictor.champion.encoder.texts):
+        libraries |= installed(*EMBEDDING_LIBRARIES)
     manifest = {
         "format": FORMAT,
         "name": predictor.champion.name,
