@@ -6,9 +6,9 @@ The bars are wide: this is for a changed unit or a broken export. `evenhand chec
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import sqrt
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from evenhand.champion.marks import DECADE
 from evenhand.champion.profile import POINTS, ColumnSummary
@@ -80,7 +80,7 @@ class Watch:
         self.summaries = summaries
         self.spreads = {name: Spread(summaries[name], plausible) for name, plausible in ranges.items()}
 
-    def add(self, columns: Mapping[str, np.ndarray | pd.Series]) -> None:
+    def add(self, columns: Mapping[str, Any]) -> None:
         for name, spread in self.spreads.items():
             spread.add(columns[name])
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding
 from evenhand.reading.source import batch_rows
 from evenhand.table.departures import Ranges, as_written, shows_no_sign
 from evenhand.table.losses import Losses
-from evenhand.table.notation import as_strings
+from evenhand.table.notation import string_array
 from evenhand.table.schema import Cells, Schema
 
 MOST_NAMED = 8
@@ -34,9 +36,9 @@ class NewRows:
 @dataclass(frozen=True)
 class Batch:
     raw: pd.DataFrame
-    columns: dict[str, np.ndarray | pd.Series]  # those in use, typed as in training
+    columns: dict[str, np.ndarray | ExtensionArray]  # those in use, typed as in training
 
-    @property
+    @cached_property
     def features(self) -> pd.DataFrame:
         return pd.DataFrame(self.columns, copy=False)
 
@@ -58,7 +60,7 @@ class Intake:
         for raw, cells in chain(head, batches):
             yield Batch(raw, {name: self._typed(schema, cells, name) for name in schema.kinds})
 
-    def _typed(self, schema: Schema, cells: Cells, name: str) -> np.ndarray | pd.Series:
+    def _typed(self, schema: Schema, cells: Cells, name: str) -> np.ndarray | ExtensionArray:
         notation, kind = schema.notation(name), schema.kinds[name]
         if kind in ("number", "date"):
             values = notation.read(cells[name], kind, name)
@@ -66,7 +68,7 @@ class Intake:
             return values
         text = notation.spelled(cells[name])
         self.losses[name].add_spelled(text)
-        return as_strings(text)
+        return string_array(text)
 
     @property
     def ruined(self) -> dict[str, str]:

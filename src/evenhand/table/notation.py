@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
 
 from evenhand.errors import UserError
 from evenhand.reading.cells import tidy
@@ -73,4 +74,8 @@ def _since_1970(counts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 def as_strings(text: pa.Array) -> pd.Series:
-    return pd.Series(pd.arrays.ArrowStringArray(text.cast(pa.large_string()), dtype=TEXT), copy=False)
+    return pd.Series(string_array(text), copy=False)
+
+
+def string_array(text: pa.Array) -> ExtensionArray:
+    return pd.arrays.ArrowStringArray(text.cast(pa.large_string()), dtype=TEXT)
