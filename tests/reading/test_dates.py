@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -19,6 +20,23 @@ SPELLINGS = {
         ],
         "2024-01-31",
     ),
+    **dict.fromkeys(
+        [
+            *("07Nov2023:11:28:05", "Tue Nov 07 11:28:05 2023", "Tue Nov  7 11:28:05 UTC 2023", "2023-11-07-11:28:05"),
+            *("07/Nov/2023:12:28:05 +0100", "Tue, 07 Nov 2023 11:28:05 GMT", "Tue Nov 07 11:28:05 +0000 2023"),
+            *("Tue Nov 07 2023 12:28:05 GMT+0100 (Central European Time)", "2023-11-07-11.28.05.000000"),
+            *("07-NOV-23 11.28.05 AM", "November 7, 2023 at 11:28:05 a.m.", "20231107T112805Z", "2023-11-07_11:28:05"),
+            *(
+                "2023-11-07 11:28:05 +0000 UTC",
+                "2023-11-07T06:28:05-05",
+                "2023年11月7日 11:28:05",
+                "Nov 7,2023 11:28:05",
+            ),
+        ],
+        "2023-11-07T11:28:05",
+    ),
+    "2024-01-02": "2024-01-02",
+    "13/1/72": "1972-01-13",
     "2024-01-31T23:30:00+02:00": "2024-01-31T21:30",
     "2024-01-31 08:00:00.25 UTC": "2024-01-31T08:00:00.25",
     "1/31/2024 6:05": "2024-01-31T06:05",
@@ -30,7 +48,23 @@ SPELLINGS = {
     "Sept 2024": "2024-09-01",
     "9999-12-31": "9999-12-31",
     "2024-01-31T08:00:00.123456789": "2024-01-31T08:00:00.123456",
-    **dict.fromkeys(["", "n/a", "now", "May", "2024", "31/02/2024", "0000-00-00", "1.2.3"], "NaT"),
+    **dict.fromkeys(
+        [
+            "",
+            "n/a",
+            "now",
+            "May",
+            "2024",
+            "31/02/2024",
+            "0000-00-00",
+            "1.2.3",
+            "May 5",
+            "1234.5",
+            "2024-01-31 25:00",
+            "12:30:05",
+        ],
+        "NaT",
+    ),
 }
 
 
@@ -39,6 +73,15 @@ def test_a_date_that_shows_its_order_is_read_alike_alone_and_among_others(day_fi
     expected = np.array(list(SPELLINGS.values()), "datetime64[us]")
     np.testing.assert_array_equal(parse_dates(pa.array(list(SPELLINGS)), day_first), expected)
     np.testing.assert_array_equal([parse_dates(pa.array([cell]), day_first)[0] for cell in SPELLINGS], expected)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%d%b%Y:%H:%M:%S", "%a %b %d %H:%M:%S %Y", "%d/%m/%y %I:%M:%S %p", "%Y-%m-%d-%H.%M.%S", "%d.%m.%Y %H:%M:%S"],
+)
+def test_formatted_moments_come_back(form):
+    moments = pd.to_datetime(np.random.default_rng(0).integers(0, 3e9, 200), unit="s")
+    np.testing.assert_array_equal(parse_dates(pa.array(moments.strftime(form).tolist()), day_first=True), moments)
 
 
 def test_the_order_settles_the_rest():

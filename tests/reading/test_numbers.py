@@ -24,6 +24,9 @@ SPELLINGS = {
     "\uff11\uff12": 12,
     "1:30": 5400,
     "0:01:02.5": 62.5,
+    **dict.fromkeys(["4 days 06:04:38", "4 days, 6:04:38", "4d 06:04:38", "P4DT6H4M38S", "102:04:38"], 367_478),
+    "-1 days +23:00:00": -3600,
+    "5 m": np.nan,
     **dict.fromkeys(["", "?", "n/a", "#DIV/0!", "inf", "-Infinity", "1e999", "1_000", "1.2.3", "e", "12 34"], np.nan),
 }
 
@@ -33,6 +36,11 @@ def test_a_cell_that_shows_its_notation_is_read_alike_alone_and_among_others(dec
     expected = list(SPELLINGS.values())
     np.testing.assert_array_equal(parse_numbers(pa.array(list(SPELLINGS)), decimal), expected)
     np.testing.assert_array_equal([parse_numbers(pa.array([cell]), decimal)[0] for cell in SPELLINGS], expected)
+
+
+def test_a_duration_takes_the_columns_unit_of_time():
+    assert parse_numbers(pa.array(["2 days", "1 day", "0 days 12:00:00", "3"]), unit="days").tolist() == [2, 1, 0.5, 3]
+    assert parse_numbers(pa.array([36 * 3600], pa.duration("s")), unit="days").tolist() == [1.5]
 
 
 def test_the_decimal_mark_settles_the_rest():

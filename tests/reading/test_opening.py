@@ -45,6 +45,7 @@ SAME = {
     "old mac": CSV.replace("\n", "\r"),
     "doubled line ends": CSV.replace("\n", "\r\r\n"),
     "no last line end": CSV.rstrip(),
+    "padded": CSV + "\x1a" + "\0" * 200,
     "cp1252": CSV.encode("cp1252"),
     "utf-16 tabs": CSV.replace(",", "\t").encode("utf-16"),
     "utf-16 with no mark": CSV.encode("utf-16-le"),
@@ -152,10 +153,14 @@ def test_korean_code_page(prepared):
     assert prepared(content.encode("cp949"), target="판정").table.classes == ["불량", "정상"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
 def test_the_first_accent_may_come_late(prepared, encoding):
-    content = "size,drink\r\n" + "1.5,tea\r\n2.5,water\r\n2.5,tea\r\n" * 5000 + "3.5,café\r\n"
+    content = "size,drink\r\n" + "1.5,tea\r\n2.5,water\r\n2.5,tea\r\n" * 20_000 + "3.5,café\r\n"
     assert prepared(content.encode(encoding)).table.classes == ["café", "tea", "water"]
+
+
+def test_the_extension_is_not_believed(prepared, save):
+    assert len(prepared(save(CSV, "table.csv.gz")).table.rows) == 8
 
 
 def test_settings_override_what_is_detected(prepared):
@@ -229,6 +234,9 @@ BROKEN = {
     "cut json": (SAME["json lines"][:-9], "Line 8 .* not a JSON record"),
     "cut arff": (ARFF + BODY[:-12], "1 values for 3|2 values for 3"),
     "cut arff header": (ARFF[:-8], "no @data"),
+    "cut xz": (SAME["xz"][:-30], "cut off"),
+    "cut zip": (SAME["zip"][:-30], "cut off"),
+    **{f"damaged {form}": (SAME[form][:12] + bytes(99), "damaged") for form in ("gzip", "bzip2", "xz", "zstandard")},
     "two files": (zipped(a=CSV, b=CSV), "holds 2 files"),
 }
 

@@ -9,6 +9,13 @@ KINDS = [
     ("number", ["12 kg", "7.5 kg", "9kg"]),
     ("number", ["$1,200.50", "$7.00"]),
     ("number", [*map(str, range(0, 60, 3)), "refused"]),
+    ("number", ["4 days 06:04:38", "0 days 00:00:05"]),
+    ("number", ["1h 30m", "45 mins", "2 days"]),
+    ("number", [*map(str, np.linspace(1, 2, 198)), "E01", "E02"]),
+    ("number", [*map(str, range(99)), *map(str, range(100)), "l2"]),
+    ("category", [*(f"{250 + n}.01" for n in range(98)), "V45"]),
+    ("category", [*map(str, range(99201, 99260)), "3074F"]),
+    ("category", ["5 m", "2 km"]),
     ("category", ["2", "3", "4", "5more"]),
     ("category", ["0", "1", "2", "3+"]),
     ("category", ["1st", "2nd", "3rd"]),
@@ -22,6 +29,8 @@ KINDS = [
     ("category", ["x", ""]),
     ("date", ["2024-01-31", "", "2023-05-06 10:00"]),
     ("date", ["20240131", "20230506"]),
+    ("date", ["07Nov2023:11:28:05", "08Nov2023:01:00:00"]),
+    ("date", ["20231107112805", "20231108010000"]),
     ("text", [f"the part broke after {n} days" for n in range(200)]),
     ("dropped", ["7"]),
     ("dropped", ["", "?"]),
@@ -36,6 +45,40 @@ def test_kind(prepared, noise, kind, cells):
 def test_a_category_may_have_thousands_of_levels(prepared, noise):
     result = prepared(noise(6000, shop=[f"The Corner Shop {n % 2500}" for n in range(6000)]), target="label")
     assert result.columns["shop"] == "category"
+
+
+def test_codes_that_are_too_rare_for_a_sample_still_make_a_category(prepared, noise):
+    codes = np.resize([f"{250 + n}.10" for n in range(200)], 9000)
+    codes[1:6] = ["V45", "V58.1", "E909", "V10", "E88"]
+    read = prepared(noise(9000, diagnosis=codes), target="label").table.features["diagnosis"]
+    assert read.tolist() == codes.tolist()
+
+
+def test_durations_are_seconds_whether_written_or_typed(prepared, conformed, noise):
+    frame = noise(wait=pd.to_timedelta([4 * 86_400, *np.random.default_rng(0).integers(-1e5, 1e6, 199)], "s"))
+    for trained, given in ((frame, frame.to_parquet()), (frame.to_parquet(), frame)):
+        result = prepared(trained, target="label")
+        for read in (result.table.features, conformed(given, result.schema)):
+            assert read["wait"].tolist() == frame["wait"].dt.total_seconds().tolist()
+
+
+def test_a_number_column_remembers_its_sign_and_its_stray_words(prepared, noise):
+    notation = prepared(noise(c=["refused", *(f"${n % 50}" for n in range(199))]), target="label").schema.notation("c")
+    assert (notation.symbol, notation.strays) == ("$", ("refused",))
+
+
+@pytest.mark.parametrize(
+    ("known", "given", "read"),
+    [
+        (["yes", "no", "maybe"], ["Y", "n"], ["yes", "no"]),
+        (["Y", "N"], ["True", "no"], ["Y", "N"]),
+        (["N", "S", "T"], ["no", "yes"], ["no", "yes"]),
+        (["M", "F"], ["no", "0"], ["no", "0"]),
+    ],
+)
+def test_letters_are_truth_values_only_in_a_column_of_truth_values(prepared, noise, known, given, read):
+    schema = prepared(noise(c=np.resize(known, 200)), target="label").schema
+    assert schema.conform(pd.DataFrame({"x": 0, "c": given}))["c"].tolist() == read
 
 
 def test_integer_codes_become_categories_when_named(prepared, noise):
