@@ -97,7 +97,7 @@ def test_other_folders_are_refused(prepared, tmp_path, file):
 
 
 def arff(kind, *cells):
-    rows = "".join(f"{cell},{'ab'[n % 2]}\n" for n, cell in enumerate(cells * 2))
+    rows = "".join(f"{cell},{'aaab'[n % 4]}\n" for n, cell in enumerate(cells * 2))
     return f"@relation r\n@attribute x {kind}\n@attribute y {{a,b}}\n@data\n{rows}"
 
 
@@ -116,7 +116,7 @@ def test_arff_dates_follow_their_declared_form(prepared, kind, cell, moment):
 
 
 def test_a_model_from_the_first_reader_reads_arff_dates_as_it_learned_them(prepared, conformed):
-    schema = prepared("x,y\n17-01-04,a\n18-01-04,b\n").schema.model_copy(update={"reader": 1})
+    schema = prepared("x,y\n17-01-04,a\n18-01-04,b\n17-01-04,b\n").schema.model_copy(update={"reader": 1})
     assert conformed(arff('date "yy-MM-dd"', "17-01-04"), schema)["x"][0] == pd.Timestamp("2004-01-17")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice, takewhile
 
 import pandas as pd
 import pyarrow as pa
@@ -10,10 +11,11 @@ import pyarrow as pa
 from evenhand.errors import UserError
 from evenhand.reading.cells import tidy
 from evenhand.reading.names import distinct_names
-from evenhand.reading.source import ReadRequest, Source, in_batches
+from evenhand.reading.source import Source, in_batches
 from evenhand.reading.text import TextFile
 
 ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+DATA = re.compile("@data", re.IGNORECASE)
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 CELL = re.compile(rf"(?:^|,)\s*({QUOTED}|[^,]*)\s*")
@@ -25,65 +27,47 @@ JAVA_FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A"} | {
 }
 
 
-def open_arff(text: TextFile, request: ReadRequest) -> Source:
-    types, target, lines = _read_header(text)
-    names = list(types)
+def open_arff(text: TextFile) -> Source:
+    header = [line for _, line in takewhile(lambda numbered: not DATA.match(numbered[1]), text.lines())]
+    attributes = [attribute for line in header if (attribute := ATTRIBUTE.match(line))]
+    names = distinct_names(_unquote(attribute[1]) for attribute in attributes)
+    types = dict(zip(names, (attribute[2] for attribute in attributes), strict=True))
+    outputs = [_unquote(output[1]) for line in header if (output := re.match(r"(?i)@outputs?\s+(.+)", line))]
+    if nested := [name for name in names if types[name].lower() == "relational"]:
+        raise UserError(f"{nested[0]!r} is a relational attribute. Save one flat row for each case.")
     nominal = {name: _cells(kind.strip("{} ")) for name, kind in types.items() if kind.startswith("{")}
     zeros = [nominal.get(name, ["0"])[0] for name in names]  # what a sparse row means by leaving a cell out
     dated = {name: _unquote(kind[4:]) for name, kind in types.items() if re.match(r"(?i)date\s+\S", kind)}
 
     def batches() -> Iterator[pa.Table]:
-        for batch in in_batches(_rows(text, lines, zeros, request.predicting), names):
-            for name, pattern in dated.items() if request.reader > 1 else ():
+        lines = islice(text.lines(), len(header), None)
+        if next(lines, None) is None:
+            raise UserError(f"{text.name} has no @data section, so it seems cut off. Copy it again.")
+        for batch in in_batches((_row(line, at, zeros, text) for at, line in lines if line[0] != "%"), names):
+            for name, pattern in dated.items() if text.request.reader > 1 else ():
                 batch = batch.set_column(names.index(name), name, _read_dates(batch[name], pattern, name))
             yield batch
 
+    target = next((name for name in outputs if name in types), None)
     return Source(
-        names,
-        batches,
-        categorical=frozenset(nominal),
-        strings=frozenset(name for name, kind in types.items() if kind.lower() == "string"),
-        target=target if target in types else None,
-        decimal=".",
+        names, batches, categorical=frozenset(nominal), target=target, decimal=".", ends_mid_line=text.ends_mid_line
     )
 
 
-def _read_header(text: TextFile) -> tuple[dict[str, str], str | None, int]:
-    """Each attribute's type, the output that KEEL declares, and the number of lines."""
-    names, types, output = [], [], None
-    with text.open() as stream:
-        for number, line in enumerate(map(str.strip, stream), 1):
-            if attribute := ATTRIBUTE.match(line):
-                names.append(_unquote(attribute[1]))
-                types.append(attribute[2])
-                if attribute[2].lower() == "relational":
-                    raise UserError(f"{names[-1]!r} is a relational attribute. Save one flat row for each case.")
-            elif declared := re.match(r"@outputs?\s+(.+)", line, re.IGNORECASE):
-                output = _unquote(declared[1])
-            elif line.lower().startswith("@data") and names:
-                return dict(zip(distinct_names(names), types, strict=True)), output, number
-    raise UserError(f"{text.path.name} has no @data section below its attributes, so it seems cut off. Copy it again.")
-
-
-def _rows(text: TextFile, skip: int, zeros: list[str], predicting: bool) -> Iterator[list[str]]:
-    with text.open(skip) as stream:
-        for number, line in enumerate(map(str.strip, stream), skip + 1):
-            if not line or line.startswith("%"):
-                continue
-            where = f"Line {number:,} of {text.path.name}"
-            if line.endswith("}") and (weight := WEIGHT.search(line)):
-                if not (predicting or re.fullmatch(r"1(\.0*)?", weight[1])):
-                    raise UserError(f"{where} has the row weight {weight[1]}. Remove the weights, or repeat the rows.")
-                line = line[: weight.start()]
-            if line.startswith("{") and line.endswith("}"):
-                given = {int(place): _unquote(cell) for place, cell in SPARSE_CELL.findall(line)}
-                cells = [given.pop(place, zero) for place, zero in enumerate(zeros)] + list(given.values())
-            else:
-                cells = _cells(line.removesuffix(","))
-            if len(cells) != len(zeros):
-                fix = "Correct it, or copy the file again if it was cut off"
-                raise UserError(f"{where} has {len(cells)} values for {len(zeros)} attributes. {fix}.")
-            yield cells
+def _row(line: str, number: int, zeros: list[str], text: TextFile) -> list[str]:
+    if line.endswith("}") and (weight := WEIGHT.search(line)):
+        if not (text.request.predicting or re.fullmatch(r"1(\.0*)?", weight[1])):
+            raise text.fault(number, f"has the row weight {weight[1]}. Remove the weights, or repeat the rows")
+        line = line[: weight.start()]
+    if line.startswith("{") and line.endswith("}"):
+        given = {int(place): _unquote(cell) for place, cell in SPARSE_CELL.findall(line)}
+        cells = [given.pop(place, zero) for place, zero in enumerate(zeros)] + list(given.values())
+    else:
+        cells = _cells(line.removesuffix(","))
+    if len(cells) != len(zeros):
+        fix = "Correct it, or copy the file again if it was cut off"
+        raise text.fault(number, f"has {len(cells)} values for {len(zeros)} attributes. {fix}")
+    return cells
 
 
 def _read_dates(cells: pa.ChunkedArray, pattern: str, name: str) -> pa.Array:

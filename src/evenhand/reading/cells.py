@@ -14,14 +14,14 @@ import pyarrow.compute as pc
 
 from evenhand.errors import UserError
 
-SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
-BLANKS = ["", "?", *SPREADSHEET_ERRORS]
+BLANKS = ["", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 # These mean "missing" only among numbers and dates: `None` and `NA` are good names for a category.
 NO_VALUE = frozenset(
     ["na", "n/a", "n.a.", "nan", "nat", "null", "<null>", "<na>", "\\n", "none", "nil", "missing", "unknown"]
     + ["-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"]
     + [blank.lower() for blank in BLANKS]
 )
+TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -39,10 +39,8 @@ def spell(value: Any) -> str | None:
         return spell(value.total_seconds())
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
-    if isinstance(value, np.ndarray):
-        return spell(value.tolist())
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, list | dict | np.ndarray):
+        return json.dumps(value.tolist() if isinstance(value, np.ndarray) else value, ensure_ascii=False, default=str)
     return str(value)
 
 
@@ -68,8 +66,7 @@ def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
         cells = cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
-    is_text = cells.type in (pa.large_string(), pa.string_view(), pa.null())
-    return cells.cast(pa.string()) if is_text else cells
+    return cells.cast(pa.string()) if cells.type in (*TEXT_TYPES[1:], pa.null()) else cells
 
 
 def is_numeric(cells: pa.Array) -> bool:

@@ -9,25 +9,24 @@ from itertools import accumulate, chain, islice
 import pyarrow as pa
 import pyarrow.csv
 
-from evenhand.errors import UserError
 from evenhand.reading.dialects import SPACES, Dialect, find_dialect
 from evenhand.reading.layout import HEAD_ROWS, FileLayout, find_layout, stripped
 from evenhand.reading.limits import LONGEST_LINE
-from evenhand.reading.source import ReadRequest, Source, table_of
+from evenhand.reading.source import Source, table_of
 from evenhand.reading.text import TextFile
 
 
-def open_delimited(text: TextFile, request: ReadRequest) -> Source:
+def open_delimited(text: TextFile) -> Source:
     csv.field_size_limit(LONGEST_LINE)
     lines = list(islice(io.StringIO(text.head), 5 * HEAD_ROWS))
-    dialect = find_dialect(lines, request)
+    dialect = find_dialect(lines, text.request)
     records = list(dialect.records(lines))
-    starts = accumulate((len(written) for _, written in records), initial=0)
+    starts = accumulate((len(written) for _, written in records), initial=1)
     head = {start: cells for start, (cells, _) in zip(starts, records, strict=False) if any(stripped(cells))}
-    layout = find_layout(list(head.values())[:HEAD_ROWS], request)
-    first_line = [*head, len(lines)][layout.start]
-    source = layout.source(lambda: _Body(text, request, dialect, layout, first_line).batches())
-    return replace(source, separator=dialect.separator)
+    layout = find_layout(list(head.values())[:HEAD_ROWS], text.request)
+    first_line = [*head, len(lines) + 1][layout.start]
+    source = layout.source(lambda: _Body(text, dialect, layout, first_line).batches())
+    return replace(source, separator=dialect.separator, ends_mid_line=text.ends_mid_line)
 
 
 @dataclass
@@ -35,14 +34,14 @@ class _Body:
     """One pass over the rows below the header."""
 
     text: TextFile
-    request: ReadRequest
     dialect: Dialect
     layout: FileLayout
-    line: int  # how many have been read
+    line: int  # the number of the next one
     rows_end_early: bool = False
 
     def batches(self) -> Iterator[pa.Table]:
-        with self.text.open(skip=self.line) as stream:
+        with self.text.open() as stream:
+            list(islice(stream, self.line - 1))
             while block := self.text.read_block(stream):
                 lines = block.count("\n") + (not block.endswith("\n"))
                 if (table := self._parse_regular(block, lines)) is not None:
@@ -56,16 +55,16 @@ class _Body:
         separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names
         if separator == SPACES or not separator.isascii() or self.dialect.escape:
             return None
-        quoted = quote is not None and quote in block
+        quoted = quote if quote and quote in block else False
         last_line = block[block.rfind("\n", 0, -1) + 1 :]
-        if quote and quoted and (f"{separator} {quote}" in block or last_line.count(quote) % 2):
+        if quoted and (f"{separator} {quoted}" in block or last_line.count(quoted) % 2):
             return None
         content = block.encode("utf-8")
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(content),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted and quote),
+                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
         except pa.ArrowInvalid:
@@ -73,40 +72,43 @@ class _Body:
         # A cell that spans lines may be a quotation mark left open.
         return None if quoted and len(table) != lines else table
 
-    def _parse_irregular(self, lines: Iterable[str], last_line: int) -> Iterator[list[str]]:
+    def _parse_irregular(self, lines: Iterable[str], end: int) -> Iterator[list[str]]:
         for cells, written in self.dialect.records(lines):
             runs_on = len(written) > 1 or (cells and cells[-1].endswith("\n"))
             is_cut = not written[-1].endswith("\n")
             if (runs_on or (is_cut and written[0].count('"') % 2)) and not self.dialect.closes_quotes(written):
-                raise self._fault("opens a quotation that is never closed. Close it, or export the table again")
+                raise self.text.fault(
+                    self.line, "opens a quotation that is never closed. Close it, or export the table again"
+                )
             if len(cells) == len(self.layout.names) or self._keeps_uneven(stripped(cells), is_cut):
                 yield cells
             self.line += len(written)
-            if self.line >= last_line:
+            if self.line >= end:
                 return
 
     def _keeps_uneven(self, cells: list[str], is_cut: bool) -> bool:
         """Whether to keep a row that has more or fewer cells than there are names."""
-        names, where = self.layout.names, f"first on line {self.line + 1:,}"
+        names, where = self.layout.names, f"first on line {self.line:,}"
         if not any(cells):
             return False
-        if self.layout.columns.is_note(cells):
+        if self.layout.columns.is_note(cells, self.layout.label_first):
             self.layout.note("Skipped comments or notes", where)
             return False
         count = f"has {len(cells)} cells, but the table has {len(names)} columns"
         if any(cells[len(names) :]):
-            raise self._fault(f"{count}. Put quotes around a cell that holds the separator, or set data.separator")
-        if len(cells) > len(names) or self.layout.columns.is_total(cells):
+            raise self.text.fault(
+                self.line, f"{count}. Put quotes around a cell that holds the separator, or set data.separator"
+            )
+        if len(cells) > len(names) or self.layout.is_remark(cells):
             return True
-        lacks_only_label = names[len(cells) :] == [self.request.usual_target]
+        lacks_only_label = names[len(cells) :] == [self.text.request.usual_target]
         only_words = len(cells) == 1 and " " in cells[0]
         if is_cut and not (self.rows_end_early or lacks_only_label or only_words):
-            raise self._fault(f"{count}, so the file seems cut off. Copy it again, or remove that line")
+            raise self.text.fault(self.line, f"{count}, so the file seems cut off. Copy it again, or remove that line")
         if self.dialect.separator == SPACES:
-            raise self._fault(f"{count}, and spaces do not show which is missing. Write ? in an empty cell")
+            raise self.text.fault(
+                self.line, f"{count}, and spaces do not show which is missing. Write ? in an empty cell"
+            )
         self.rows_end_early = True
         self.layout.note("Rows that end early are filled with empty cells", where)
         return True
-
-    def _fault(self, problem: str) -> UserError:
-        return UserError(f"Line {self.line + 1:,} of {self.text.path.name} {problem}.")

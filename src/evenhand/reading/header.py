@@ -15,7 +15,7 @@ MOST_TITLE_ROWS = 50
 
 
 def find_header(rows: Sequence[Row], request: ReadRequest) -> int | None:
-    columns = Columns([rows[0], *(row for row in rows if row != rows[0])], request.predicting)  # joined files repeat it
+    columns = Columns([rows[0], *(row for row in rows if row != rows[0])])  # joined files repeat the header
     enough = median(map(_count_filled, rows)) / 2
     wide = [place for place, row in enumerate(rows[:MOST_TITLE_ROWS]) if _count_filled(row) > enough] or [0]
     first_data = next((place for place in wide if columns.is_data(rows[place])), wide[0] + 1)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
@@ -28,7 +28,12 @@ class FileLayout:
     start: int  # how many rows come before the data
     header: Sequence[Row]  # the row of names, if there is one, and the headings below it
     columns: Columns
-    findings: list[Finding]
+    request: ReadRequest
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def label_first(self) -> bool:
+        return _label_place(self.names, self.request) == 0
 
     def source(self, batches: Batches) -> Source:
         """`batches` gives every row from `start` on."""
@@ -49,7 +54,8 @@ class FileLayout:
             self.findings.append(Finding("reading", None, f"{what}, {where}."))
 
     def is_remark(self, row: Row) -> bool:
-        return len(self.names) > 1 and (self.columns.is_note(row) or self.columns.is_total(row))
+        is_note = self.columns.is_note(row, self.label_first)
+        return len(self.names) > 1 and (is_note or self.columns.is_total(row, self.request.predicting))
 
     def skip(self, rows: Sequence[Row], where: str) -> None:
         if rows:
@@ -86,10 +92,10 @@ def find_layout(head: Sequence[Row], request: ReadRequest) -> FileLayout:
     if at is None:
         return _without_header(rows, request)
     below = rows[at + 1 :]
-    columns = Columns([row for row in below if row != rows[at]], request.predicting)
+    columns = Columns([row for row in below if row != rows[at]])
     headings = _headings(rows[at], below, columns, request)
     names = _names(rows[at], headings, below[len(headings) :], request)
-    layout = FileLayout(names, at + 1 + len(headings), [rows[at], *headings], columns, [])
+    layout = FileLayout(names, at + 1 + len(headings), [rows[at], *headings], columns, request)
     layout.skip(rows[:at], "above the header")
     layout.skip(headings, "below the header")
     return layout
@@ -105,25 +111,30 @@ def stripped(row: Sequence[str | None]) -> list[str]:
 
 
 def _without_header(rows: Sequence[Row], request: ReadRequest) -> FileLayout:
-    columns = Columns(rows, request.predicting)
+    columns = Columns(rows)
     titles = list(takewhile(columns.is_note, rows[:-1]))
-    layout = FileLayout([f"column_{place}" for place in range(usual_width(rows))], len(titles), [], columns, [])
+    layout = FileLayout([f"column_{place}" for place in range(usual_width(rows))], len(titles), [], columns, request)
     layout.note("No header row", "so columns are named by position, from column_0")
     layout.skip(titles, "above the table")
     return layout
 
 
+def _label_place(names: Row, request: ReadRequest) -> int:
+    """Where a row that is not data would make a class. In prediction there is no such place."""
+    target = match_names(request.expected[:1], names).values()
+    return -1 if request.predicting else names.index(*target) if target else len(names) - 1
+
+
 def _headings(header: Row, below: Sequence[Row], columns: Columns, request: ReadRequest) -> list[Row]:
     """The rows between the names and the data: units, types, or a survey's questions and options."""
     gaps = [place for place, name in enumerate(header) if place and not name]
-    target = match_names(request.expected[:1], header).values()
-    label = header.index(*target) if target else len(header) - 1
+    label = _label_place(header, request)
 
     def is_heading(row: Row) -> bool:
         cells = dict(enumerate(row))
         names_the_gaps = bool(gaps) and all(map(cells.get, gaps))
         as_in_training = set(row) <= {"", *request.usual_headings}
-        would_be_a_class = not request.predicting and bool(cells.get(label)) and len(columns.compare(row)[1]) > 1
+        would_be_a_class = bool(cells.get(label)) and len(columns.compare(row)[1]) > 1
         return columns.describes(row) or names_the_gaps or as_in_training or would_be_a_class
 
     headings = list(takewhile(columns.is_unlike, below[:-1][:MOST_HEADINGS]))

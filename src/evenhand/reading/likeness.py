@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-import numpy as np
 import pyarrow as pa
 
 from evenhand.reading.cells import NO_VALUE
@@ -22,7 +21,8 @@ UNIT_OR_TYPE = re.compile(
 )
 COMMENT = re.compile(r"#+ |##|;;|```")
 NOTE = re.compile(
-    r"#\D+$|\*|\(?\d+ (rows|records)|(data )?(source|note|creat|updat|quelle)[\w ]*:|(export|generat)ed[: ]",
+    rf"{COMMENT.pattern}|#\D+$|\*|\(?\d+ (rows|records)"
+    r"|(data )?(source|note|creat|updat|quelle)[\w ]*:|(export|generat)ed[: ]",
     re.IGNORECASE,
 )
 TOTAL = re.compile(r"((grand |sub)?totals?|totale|sum|summe|gesamt|итого|合計|合计|总计|합계|총계) ?:?", re.IGNORECASE)
@@ -39,8 +39,7 @@ def filled(row: Row) -> dict[int, str]:
 
 
 class Columns:
-    def __init__(self, rows: Sequence[Row], predicting: bool) -> None:
-        self.predicting = predicting
+    def __init__(self, rows: Sequence[Row]) -> None:
         self.numeric: dict[int, list[str]] = {}
         self.repeating: dict[int, Counter[str]] = {}
         self.starts_with_prose = median([len(row[0].split()) for row in rows] or [0]) >= 3
@@ -71,43 +70,32 @@ class Columns:
     def is_unlike(self, row: Row) -> bool:
         """In a wide heading a few cells fit by chance. A placeholder in several columns counts once."""
         alike, odd = self.compare(row)
-        return 5 * alike <= max(len(set(odd)), len(_units_and_types(odd)))
+        return 5 * alike <= max(len(set(odd)), len(list(filter(UNIT_OR_TYPE.fullmatch, odd))))
 
     def describes(self, row: Row) -> bool:
         """Whether the row is plainly one of units, types or descriptions, or a ruled line."""
         cells, words = list(filled(row).values()), self.words_for_numbers(row)
-        known = _units_and_types(cells)
+        known = list(filter(UNIT_OR_TYPE.fullmatch, cells))
         # Among categories, `m` and `d` are as likely to be values.
         if len(known) > len(cells) / 2 and (words or max(map(len, known)) > 3):
             return True
         return len(words) >= 3 or len(words) == len(cells) == 2 or not "".join(row).strip("-=: ")
 
-    def is_note(self, row: Row) -> bool:
+    def is_note(self, row: Row, label_first: bool = False) -> bool:
         """Such as `# a comment` or `Source: the 2024 survey`, but not a row that has only its first cell."""
         first = row[0]
-        if self.starts_with_prose or any(row[1:]):
-            return bool(COMMENT.match(first)) and len(row) > 1 and any(row[1:]) and not self.is_data(row)
-        # In training the first column may be the label, and a sentence would become a class.
-        is_new_class = not self.predicting and 0 in self.repeating and self.repeating[0][first] <= 1
-        is_misplaced = len(first.split()) >= 3 and not is_value(first) and (0 in self.numeric or is_new_class)
-        return bool(is_misplaced or COMMENT.match(first) or NOTE.match(first))
+        if any(row[1:]):
+            return bool(COMMENT.match(first)) and not self.is_data(row)
+        out_of_place = 0 in self.numeric or (label_first and self.repeating.get(0, Counter())[first] <= 1)
+        is_sentence = len(first.split()) >= 3 and not is_value(first)
+        return not self.starts_with_prose and bool(NOTE.match(first) or (is_sentence and out_of_place))
 
-    def is_total(self, row: Row) -> bool:
+    def is_total(self, row: Row, must_add_up: bool) -> bool:
         cells = filled(row)
-        place = min(cells, default=0)
-        if not TOTAL.fullmatch(word := cells.pop(place, "")) or not all(map(is_value, cells.values())):
+        word = cells.pop(first := min(cells, default=0), "")
+        if not TOTAL.fullmatch(word) or self.repeating.get(first, Counter())[word] > 1:
             return False
-        if self.repeating.get(place, Counter())[word] > 1:
-            return False
-        # A firm can be called Total, but its amounts do not add up the others'.
-        sums = [_is_largest(cells[place], self.numeric[place]) for place in cells.keys() & self.numeric]
-        return not self.predicting or not sums or any(sums)
-
-
-def _units_and_types(cells: Row) -> list[str]:
-    return [cell for cell in cells if UNIT_OR_TYPE.fullmatch(cell)]
-
-
-def _is_largest(cell: str, column: Row) -> bool:
-    sizes = np.abs(parse_numbers(pa.array([cell, *column])))
-    return not (sizes > sizes[0]).any()
+        # A firm can be called Total, but other rows then have larger amounts.
+        amounts = [parse_numbers(pa.array([cells[at], *self.numeric[at]])) for at in cells.keys() & self.numeric]
+        is_exceeded = bool(amounts) and all((abs(column) > abs(column[0])).any() for column in amounts)
+        return all(map(is_value, cells.values())) and not (must_add_up and is_exceeded)

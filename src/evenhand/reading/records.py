@@ -1,12 +1,9 @@
 """JSON Lines, or one JSON array of records."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
-
-import pyarrow as pa
 
 from evenhand.errors import UserError
 from evenhand.reading.cells import spell
@@ -22,43 +19,34 @@ def open_json(text: TextFile) -> Source:
     """A record may leave a key out, so the names are those of all the records."""
     keys = list(dict.fromkeys(key for record in _records(text) for key in record))
     if not keys:
-        raise UserError(f"{text.path.name} is empty. Export the table again.")
+        raise UserError(f"{text.name} is empty. Export the table again.")
     names = distinct_names(keys)
-
-    def batches() -> Iterator[pa.Table]:
-        return in_batches(([spell(record.get(key)) for key in keys] for record in _records(text)), names)
-
-    return Source(names, batches, decimal=".")
+    return Source(
+        names, lambda: in_batches(([spell(r.get(k)) for k in keys] for r in _records(text)), names), decimal="."
+    )
 
 
 def _records(text: TextFile) -> Iterator[dict[str, Any]]:
     decode = json.JSONDecoder(parse_float=str, parse_int=str).decode  # numbers keep their exact text
-    line = 0
-    with text.open() as stream:
-        try:
-            if text.head.lstrip().startswith("["):
+    number = 1
+    try:
+        if text.head.lstrip().startswith("["):
+            with text.open() as stream:
                 if len(content := stream.read(LARGEST_ARRAY)) == LARGEST_ARRAY:
-                    raise UserError(f"{text.path.name} is too large for one JSON array. Save it as JSON Lines.")
-                yield from map(_flatten, decode(content.lstrip("\ufeff")))
-            while block := text.read_block(stream):
-                for written in io.StringIO(block):
-                    if (content := written.strip().removesuffix(",")) and not content.startswith(("#", "//", "```")):
-                        yield _flatten(decode(content))
-                    line += 1
-        except (json.JSONDecodeError, TypeError, RecursionError) as error:
-            place = line + getattr(error, "lineno", 1)
-            fix = "Each line must hold one whole object; if the file was cut off, copy it again"
-            raise UserError(f"Line {place:,} of {text.path.name} is not a JSON record. {fix}.") from None
+                    raise UserError(f"{text.name} is too large for one JSON array. Save it as JSON Lines.")
+            yield from map(_flatten, decode(content.lstrip("\ufeff")))
+            return
+        for number, line in text.lines():  # noqa: B007
+            if not line.startswith(("#", "//", "```")):
+                yield _flatten(decode(line.removesuffix(",")))
+    except (json.JSONDecodeError, AttributeError, RecursionError) as error:
+        fix = "Each line must hold one whole object; if the file was cut off, copy it again"
+        raise text.fault(number + getattr(error, "lineno", 1) - 1, f"is not a JSON record. {fix}") from None
 
 
-def _flatten(record: Any) -> dict[str, Any]:
+def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """`{"a": {"b": 1}}` has a column `a.b`."""
-    if not isinstance(record, dict):
-        raise TypeError("not an object")
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": cell for inner, cell in _flatten(value).items()}
-        else:
-            flat[key] = value
+        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat

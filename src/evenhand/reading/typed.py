@@ -1,16 +1,16 @@
 """Formats that a library reads into typed columns: Parquet, Stata, SPSS, SAS and libsvm."""
 
+import base64
 import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.dataset as ds
 
 from evenhand.errors import UserError
-from evenhand.reading.cells import plain
+from evenhand.reading.cells import TEXT_TYPES
 from evenhand.reading.frames import open_frame
 from evenhand.reading.limits import check_shape, check_size
 from evenhand.reading.names import distinct_names
@@ -25,94 +25,87 @@ STATISTICAL = {  # how each format begins, and pyreadstat's function for it
     rb"HEADER RECORD\*{7}LIB": "read_xport",
 }
 LIBSVM_ROW = re.compile(r"[-+]?\d[\d.,]*(\s+qid:\d+)?(\s+(0|[1-9]\d*):(?!0\d)[-+.\deE]+)*")
-LIBSVM_LABEL = "column_0"
 
 
-def parquet_parts(folder: Path) -> list[Path]:
-    """Spark and others keep their own files, such as `_SUCCESS`, beside the parts."""
-    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
-    return [file for file in files if not any(part[0] in "._" for part in file.relative_to(folder).parts)]
+def is_parquet(path: Path) -> bool:
+    return path.is_dir() or re.match(rb"PAR1[\0-\x08\x0e-\x1f]", pa.input_stream(path, None).read(5)) is not None
 
 
 def open_parquet(request: ReadRequest) -> Source:
+    """A file, or a folder of parts. A subfolder such as `town=Paris` gives a column."""
     path = request.path
-    dataset = _open_folder(path) if path.is_dir() else ds.dataset(path)
+    if set(map(is_parquet, parts(path))) != {True} or (path / "_delta_log").exists():  # Delta keeps deleted rows
+        raise UserError(f"{path} is a folder, but not of plain Parquet parts. Give the path of the table's file.")
+    found = ds.dataset(path, partitioning="hive")
+    files = list(found.get_fragments())
     if request.whole:
-        check_shape(path, dataset.count_rows(), len(dataset.schema))
-        check_size(path, sum(group.total_byte_size for part in dataset.get_fragments() for group in part.row_groups))
-    fields = dict(zip(distinct_names(dataset.schema.names), dataset.schema, strict=True))
-    # Parquet itself keeps only categories of strings. pandas notes the others beside the table.
-    noted = (dataset.schema.pandas_metadata or {}).get("columns", [])
-    coded = {column.get("field_name") for column in noted if column["pandas_type"] == "categorical"}
+        check_shape(path, found.count_rows(), len(found.schema))
+        check_size(path, sum(group.total_byte_size for file in files for group in file.row_groups))
+    schema = pa.unify_schemas([found.schema, *(file.physical_schema for file in files)], promote_options="permissive")
+    fields = dict(zip(distinct_names(schema.names), schema, strict=True))
+    coded = _coded(files[0])
 
     def batches() -> Iterator[pa.Table]:
         lean = ds.ParquetFragmentScanOptions(pre_buffer=False, use_buffered_stream=True)
-        for part in dataset.get_fragments():
-            for group in part.split_by_row_group(schema=dataset.schema):
-                scan = group.to_batches(dataset.schema, batch_size=batch_rows(len(fields)), fragment_scan_options=lean)
-                yield from (pa.table(batch.columns, names=list(fields)) for batch in scan)
+        for group in (group for file in files for group in file.split_by_row_group(schema=schema)):
+            for batch in group.to_batches(schema, batch_size=batch_rows(len(fields)), fragment_scan_options=lean):
+                yield pa.table(batch.columns, names=list(fields))
 
     return Source(
         list(fields),
         batches,
-        categorical=frozenset(n for n, f in fields.items() if f.name in coded or pa.types.is_dictionary(f.type)),
-        strings=frozenset(n for n, f in fields.items() if plain(pa.nulls(0, f.type)).type == pa.string()),
+        categorical=frozenset(name for name, field in fields.items() if field.name in coded),
+        strings=frozenset(name for name, field in fields.items() if field.type in TEXT_TYPES),
     )
 
 
-def _open_folder(folder: Path) -> ds.Dataset:
-    """Subfolders such as `town=Paris` give a column, and so does a column that only some parts have."""
-    if (folder / "_delta_log").exists():
-        raise UserError(f"{folder} is a Delta table, whose parts include deleted rows. Export it as Parquet.")
-    files = [str(file) for file in parquet_parts(folder)]
-    layout = {"partitioning": ds.HivePartitioning.discover(), "partition_base_dir": str(folder)}
-    try:
-        dataset = ds.dataset(files, **layout)
-        schemas = [dataset.schema, *(part.physical_schema for part in dataset.get_fragments())]
-        return ds.dataset(files, pa.unify_schemas(schemas, promote_options="permissive"), **layout)
-    except pa.ArrowException as error:
-        raise UserError(f"{folder} is a folder, but not of one table's Parquet parts ({error}). Name a file.") from None
+def parts(path: Path) -> list[Path]:
+    """The files of a table, without those such as `_SUCCESS` that lie beside them."""
+    return [Path(file) for file in ds.dataset(path, pa.schema([])).files] if path.is_dir() else [path]
 
 
-def open_statistical(request: ReadRequest, reader: str) -> Source:
+def _coded(file: ds.ParquetFileFragment) -> set[str]:
+    """Parquet has no categories of numbers, but Arrow stores its own types beside the table."""
+    stored = (file.metadata.metadata or {}).get(b"ARROW:schema")
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored))) if stored else file.physical_schema
+    numbered = [name for name, key in ds.get_partition_keys(file.partition_expression).items() if isinstance(key, int)]
+    return {*numbered, *(field.name for field in schema if pa.types.is_dictionary(field.type))}
+
+
+def open_statistical(path: Path, reader: str) -> Source:
     """A value that has a label is read as that label."""
     import pyreadstat
 
     try:
-        with unpacked(request.path) as content:
+        with unpacked(path) as content:
             frame, about = getattr(pyreadstat, reader)(io.BytesIO(content.read()))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise OSError(error) from None
     return open_frame(pyreadstat.set_value_labels(frame, about, formats_as_category=False))
 
 
-def is_libsvm(head: str) -> bool:
-    rows = _libsvm_rows(head)[:200]
-    return all(map(LIBSVM_ROW.fullmatch, rows)) and any(":" in row for row in rows)
+def is_libsvm(text: TextFile) -> bool:
+    rows = [row for line in text.head.split("\n", 200)[:200] if (row := line.partition("#")[0].strip())]
+    return all(map(LIBSVM_ROW.fullmatch, rows)) and ":" in "".join(rows)
 
 
-def open_libsvm(text: TextFile, request: ReadRequest) -> Source:
+def open_libsvm(text: TextFile) -> Source:
     """A feature that a row leaves out is zero, so a file for prediction has every feature that the model expects."""
     from sklearn.datasets import load_svmlight_file
 
-    with text.open() as stream:
-        rows = _libsvm_rows(stream.read())
+    rows = [line for _, line in text.lines() if not line.startswith("#")]
     try:
         matrix = load_svmlight_file(io.BytesIO("\n".join(rows).encode()), zero_based=True)[0]
     except ValueError as error:
-        raise UserError(f"{text.path.name} is not libsvm with one label a row ({error}). Export it again.") from None
-    expected = [int(name[8:]) for name in request.expected if re.fullmatch(r"feature_\d+", name)]
-    features = sorted({*np.unique(matrix.indices).tolist(), *expected})
-    matrix.resize(len(rows), max(features, default=0) + 1)
-    names, size = [LIBSVM_LABEL, *(f"feature_{index}" for index in features)], batch_rows(len(features))
+        raise UserError(f"{text.name} is not libsvm with one label a row ({error}). Export it again.") from None
+    expected = [int(name[8:]) for name in text.request.expected if re.fullmatch(r"feature_\d+", name)]
+    features = sorted({*matrix.indices.tolist(), *expected})
+    matrix.resize(len(rows), features[-1] + 1)
+    names, size = ["column_0", *(f"feature_{index}" for index in features)], batch_rows(len(features))
 
     def batches() -> Iterator[pa.Table]:
         for start in range(0, len(rows), size):
             labels = [row.split(None, 1)[0] for row in rows[start : start + size]]  # as written: `+1`, not 1.0
             yield pa.table([labels, *matrix[start : start + size, features].toarray().T], names=names)
 
-    return Source(names, batches, target=LIBSVM_LABEL)
-
-
-def _libsvm_rows(content: str) -> list[str]:
-    return [row for line in content.splitlines() if (row := line.partition("#")[0].strip())]
+    return Source(names, batches, target=names[0])

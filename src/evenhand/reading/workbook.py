@@ -6,19 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from evenhand.errors import UserError, suggest
-from evenhand.findings import Finding
 from evenhand.reading.cells import spell
 from evenhand.reading.header import MOST_TITLE_ROWS, count_named
 from evenhand.reading.layout import HEAD_ROWS, find_layout
 from evenhand.reading.limits import check_shape, check_size
 from evenhand.reading.source import ReadRequest, Source, in_batches
 
-DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+SHOWN = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|is|f)\b')
 
 
@@ -33,52 +31,39 @@ def is_workbook(path: Path) -> bool:
 
 def open_workbook(request: ReadRequest) -> Source:
     path = request.path
-    _check_extent(path)
+    if zipfile.is_zipfile(path):
+        _check_extent(path)
     try:
         # From the open file, the format is told by the content and not by the extension.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            sheet, findings = _choose_sheet(workbook, request)
+            sheet, several = _choose_sheet(workbook, request), len(workbook.sheet_names) > 1
     except CalamineError as error:
         raise UserError(f"{path.name} is damaged, locked or not a workbook ({error}). Save it again.") from None
     layout = find_layout(list(islice(_rows(sheet), HEAD_ROWS)), request)
-    layout.findings.extend(findings)
+    if several and request.sheet is None:
+        layout.note(f"Read the sheet {sheet.name!r}", "and data.sheet chooses another")
     source = layout.source(lambda: in_batches(islice(_rows(sheet), layout.start, None), layout.names))
     return replace(source, decimal=".", sheet=sheet.name)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
-    if sheet.start is None:
-        return
-    for values in sheet.iter_rows():
-        row = [spell(value) or "" for value in values]
-        if any(map(str.strip, row)):
-            yield row
+    rows = ([spell(value) or "" for value in values] for values in (sheet.iter_rows() if sheet.start else []))
+    return (row for row in rows if any(map(str.strip, row)))
 
 
-def _choose_sheet(workbook: CalamineWorkbook, request: ReadRequest) -> tuple[CalamineSheet, list[Finding]]:
-    names = workbook.sheet_names
-    if request.sheet is not None:
-        if request.sheet not in names:
-            raise UserError(f"{request.path.name} has no sheet {request.sheet!r}. {suggest(request.sheet, names)}")
-        return workbook.get_sheet_by_name(request.sheet, load_merged_cells=False), []
-    shown = [
-        workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        for about in workbook.sheets_metadata
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-    ]
-    filled = [sheet for sheet in shown if sheet.height]
-    if not filled:
-        raise UserError(f"{request.path.name} is empty. Export the table again.")
-    merits = [_merit(sheet, request) for sheet in filled]
-    best = [sheet for sheet, merit in zip(filled, merits, strict=True) if merit == max(merits)]
-    if len(best) > 1:
-        setting = "data.sheet" if request.whole else "--sheet"
-        choices = ", ".join(repr(sheet.name) for sheet in best)
-        raise UserError(
-            f"{request.path.name} has several sheets that could be the table. Set {setting} to one of {choices}."
-        )
-    note = Finding("reading", None, f"Read the sheet {best[0].name!r}; data.sheet chooses another.")
-    return best[0], [note] if len(filled) > 1 else []
+def _choose_sheet(workbook: CalamineWorkbook, request: ReadRequest) -> CalamineSheet:
+    file, names = request.path.name, workbook.sheet_names
+    if request.sheet is not None and request.sheet not in names:
+        raise UserError(f"{file} has no sheet {request.sheet!r}. {suggest(request.sheet, names)}")
+    shown = [about.name for about in workbook.sheets_metadata if (about.typ, about.visible) == SHOWN] or names[:1]
+    chosen = shown if request.sheet is None else [request.sheet]
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in chosen]
+    merits = [_merit(sheet, request) for sheet in sheets]
+    best = [sheet for sheet, merit in zip(sheets, merits, strict=True) if merit == max(merits)]
+    if len(best) > 1 and best[0].height:
+        setting, choices = "data.sheet" if request.whole else "--sheet", ", ".join(repr(sheet.name) for sheet in best)
+        raise UserError(f"{file} has several sheets that could be the table. Set {setting} to one of {choices}.")
+    return best[0]
 
 
 def _merit(sheet: CalamineSheet, request: ReadRequest) -> tuple[object, ...]:
@@ -87,29 +72,20 @@ def _merit(sheet: CalamineSheet, request: ReadRequest) -> tuple[object, ...]:
     # A sheet that describes the columns has their names too, but down its side.
     named = [count_named(row, request) for row in top] or [0]
     is_heading = max(named[: 5 if sheet.width > 3 else 1]) > 0
-    return (max(named), is_heading, sheet.name == request.usual_sheet, len(top) > 5)
+    return (sheet.height > 0, max(named), is_heading, sheet.name == request.usual_sheet, len(top) > 5)
 
 
 def _check_extent(path: Path) -> None:
-    """A sheet is loaded as a full grid, so its size is checked before that."""
-    if not zipfile.is_zipfile(path):
-        return
+    """A sheet is loaded as a full grid, so one far cell can take all memory. Its declared size includes formatting."""
     with zipfile.ZipFile(path) as archive:
         check_size(path, sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                try:
-                    _check_corners(path, archive.open(name), DECLARED_CORNER, blocks=1)
-                except UserError:  # formatting alone can stretch the declared size
-                    _check_corners(path, archive.open(name), FILLED_CELL, blocks=None)
+        for sheet in (archive.open(name) for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            width = 0
+            while block := sheet.read(1 << 20):
+                if cells := FILLED_CELL.findall(block):
+                    width = max(width, *(_column_number(letters) for letters in dict(cells)))
+                    check_shape(path, int(cells[-1][1]) - 1, width)
 
 
-def _check_corners(path: Path, sheet: IO[bytes], pattern: re.Pattern[bytes], blocks: int | None) -> None:
-    rows = width = 0
-    with sheet:
-        for block in islice(iter(lambda: sheet.read(1 << 16), b""), blocks):
-            if cells := pattern.findall(block):
-                letters = max((column for column, _ in cells), key=lambda column: (len(column), column))
-                width = max(width, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))))
-                rows = max(rows, int(cells[-1][1]))
-                check_shape(path, rows - 1, width)
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -10,7 +10,7 @@ import pyarrow as pa
 from evenhand.findings import counted, listed
 from evenhand.reading.cells import as_text, from_pandas
 from evenhand.reading.source import Source
-from evenhand.reading.typed import parquet_parts
+from evenhand.reading.typed import parts
 from evenhand.settings import DataSettings
 from evenhand.table.table import Table
 
@@ -21,18 +21,18 @@ def table_name(path: str) -> str:
     return EXTENSIONS.sub("", Path(path).name, count=1)
 
 
-def table_digest(parts: list[tuple[str | None, pd.DataFrame | None]]) -> str:
-    """The SHA-256 of the files end to end. Each part is a path, and the frame that stands in for it if one does."""
+def table_digest(tables: list[tuple[str | None, pd.DataFrame | None]]) -> str:
+    """The SHA-256 of the files end to end. Each table is a path, and the frame that stands in for it if one does."""
     digest = hashlib.sha256()
-    for path, frame in parts:
+    for path, frame in tables:
         if frame is not None:
             for name, column in frame.items():
                 cells = from_pandas(column)
                 values = (as_text(cells) if pa.types.is_nested(cells.type) else cells).to_numpy(zero_copy_only=False)
                 digest.update(str(name).encode("utf-8") + pd.util.hash_array(values).tobytes())
         elif path:
-            place = Path(path).expanduser()
-            for part in parquet_parts(place) if place.is_dir() else [place]:
+            place = Path(path).expanduser().absolute()
+            for part in parts(place):
                 # A subfolder's name, such as `town=Paris`, is part of the table.
                 digest.update("".join(part.relative_to(place).parts[:-1]).encode("utf-8"))
                 with part.open("rb") as file:
