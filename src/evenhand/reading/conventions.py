@@ -35,15 +35,9 @@ def departures(
     }
 
 
-def is_open(votes: Counter[str]) -> bool:
-    """Whether any cell reads both ways."""
-    return any(key.endswith("?") for key in +votes)
-
-
 def all_settled(columns: Iterable[Counter[str]], first: str, second: str) -> bool:
     """Whether more rows could not change the outcome: some column shows a choice, and none is waiting for one."""
     votes = list(columns)
-    decided = [winner(cast, first, second) is not None for cast in votes]
-    return not votes or (
-        any(decided) and all(done or not is_open(cast) for done, cast in zip(decided, votes, strict=True))
-    )
+    undecided = [cast for cast in votes if winner(cast, first, second) is None]
+    is_waiting = any(key.endswith("?") for cast in undecided for key in +cast)  # a cell reads both ways
+    return not votes or (len(undecided) < len(votes) and not is_waiting)

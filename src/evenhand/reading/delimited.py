@@ -12,7 +12,7 @@ import pyarrow.csv
 from evenhand.reading.dialects import SPACES, Dialect, find_dialect
 from evenhand.reading.layout import HEAD_ROWS, FileLayout, find_layout, stripped
 from evenhand.reading.limits import LONGEST_LINE
-from evenhand.reading.source import Source, table_of
+from evenhand.reading.source import Source, in_batches
 from evenhand.reading.text import TextFile
 
 
@@ -49,7 +49,7 @@ class _Body:
                     yield table
                 else:  # the block's last row may go on in the stream
                     rows = self._parse_irregular(chain(io.StringIO(block), stream), self.line + lines)
-                    yield table_of(list(rows), self.layout.names)
+                    yield from in_batches(rows, self.layout.names)
 
     def _parse_regular(self, block: str, lines: int) -> pa.Table | None:
         separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names

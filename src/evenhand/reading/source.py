@@ -1,6 +1,6 @@
 """What every reader is told, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -62,17 +62,11 @@ class Source:
     headings: tuple[str, ...] = ()  # the cells of the rows between the names and the data, such as units
 
 
-def table_of(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pa.Table:
-    """Rows of text as a table. Short rows are padded."""
-    columns = [pa.array(column, pa.string()) for column in zip_longest(*rows)][: len(names)]
-    columns += [pa.nulls(len(rows), pa.string())] * (len(names) - len(columns))
-    return pa.table(columns, names=list(names))
-
-
-def in_batches(rows: Iterable[Sequence[str | None]], names: Sequence[str]) -> Iterator[pa.Table]:
-    rows = iter(rows)
+def in_batches(rows: Iterator[Sequence[str | None]], names: list[str]) -> Iterator[pa.Table]:
+    """Rows of text as tables. Short rows are padded."""
     while block := list(islice(rows, batch_rows(len(names)))):
-        yield table_of(block, names)
+        columns = [pa.array(column, pa.string()) for column in zip_longest(*block)][: len(names)]
+        yield pa.table(columns + [pa.nulls(len(block), pa.string())] * (len(names) - len(columns)), names=names)
 
 
 def batch_rows(width: int) -> int:
