@@ -8,6 +8,13 @@ _search_:
   colsample_bytree: {low: 0.3, high: 1.0}
   min_child_samples: {low: 2, high: 50, log: true}
   extra_trees: {choices: [false, true]}
+_large_:  # in a final on 10,000 rows or more
+  _patience_: 20
+  n_estimators: 800
+  num_leaves: 48
+  colsample_bytree: 0.4
+  min_child_samples: 20
+  reg_lambda: 1.0
 n_estimators: 150
 num_leaves: 20
 learning_rate: 0.1

@@ -17,6 +17,8 @@ from evenhand.project.python_call import Call, call_comparison
 from evenhand.project.tracking.recorder import record
 from evenhand.project.tracking.records import describe
 from evenhand.report.notebook import notebook_view
+from evenhand.report.results import Results
+from evenhand.report.sections.segments import as_table
 from evenhand.report.terminal import closing_lines
 
 
@@ -57,6 +59,11 @@ class Result:
     def findings(self) -> list[dict[str, Any]]:
         """What was noticed about the table, as in `data.json`."""
         return self._call.comparison.about_data()["findings"]
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """The champion's scores for each value of `data.segments`, as in `segments.csv`."""
+        return as_table(Results.of(self._call.comparison))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the `reports/` and `models/` that `evenhand run` does."""

@@ -152,6 +152,10 @@ class ModelSpec(Section):
     search: dict[str, dict[str, Any]] = Field(default={}, alias="_search_")
 
     @property
+    def target_name(self) -> str:
+        return _target_name(self.target)
+
+    @property
     def reads_table(self) -> bool:
         """A ColumnTransformer picks the user's own columns, so it cannot be given encoded ones."""
         return self.categories == "table" or "ColumnTransformer" in str(_as_written(self.model_dump()))
@@ -192,6 +196,10 @@ class RemedySpec(Section):
 class RaceSettings(Section):
     rungs: tuple[int, ...] = ()
     max_rows: int | None = Field(default=None, ge=100)
+
+
+class PlanSettings(Section):
+    seconds: float | None = Field(default=None, gt=0)
 
 
 class TuningSettings(Section):
@@ -250,6 +258,7 @@ class TrainStage(Section):
     remedies: tuple[str, ...]
     model: dict[str, ModelSpec]  # the chosen models, and the members of any vote among them
     remedy: dict[str, RemedySpec]
+    plan: PlanSettings
     race: RaceSettings
     tuning: TuningSettings
     seed: int
@@ -287,6 +296,7 @@ class Settings(Goal):
     review: ReviewSettings = ReviewSettings()
     text: TextSettings = TextSettings()
     registry: RegistrySettings = RegistrySettings()
+    plan: PlanSettings = PlanSettings()
     race: RaceSettings = RaceSettings()
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=0, ge=0, lt=2**31)

@@ -68,8 +68,8 @@ def pairs_of(cells: list[Cell]) -> list[Pair]:
     return list(dict.fromkeys((model, cell.sample) for cell in cells if cell.status == "ok" for model in cell.members))
 
 
-def plan_cells(settings: TrainStage, weighing: set[str], unusable: dict[str, str]) -> list[Cell]:
-    """`weighing` names the remedies that work by class weights; `unusable` gives a reason for those that cannot run."""
+def plan_cells(settings: TrainStage, weighing: set[str], unusable: dict[str, str], inventing: set[str]) -> list[Cell]:
+    """Remedies that are `weighing` work by class weights, and `inventing` ones make rows. `unusable` has reasons."""
     learners = {name: check_model(name, spec) for name, spec in settings.model.items()}
     cells = []
     for model in settings.models:
@@ -84,6 +84,8 @@ def plan_cells(settings: TrainStage, weighing: set[str], unusable: dict[str, str
                 reasons += [
                     _objection(name, settings.model[name], learners[name], sample, weighing) for name in members
                 ]
+            if sample in inventing and any(settings.model[name].reads_table for name in members):
+                reasons.append(f"{model} reads the table's own columns, in which {remedy} cannot make rows.")
             note = next(filter(None, reasons), "")
             status: Literal["ok", "not_applicable"] = "not_applicable" if note else "ok"
             cells.append(

@@ -4,16 +4,14 @@ import numpy as np
 
 from evenhand.comparing.fits import Fits
 from evenhand.comparing.grid import Pair
-from evenhand.settings import BASELINE, RaceSettings
+from evenhand.settings import RaceSettings
 
 FINALISTS = 4  # a race never leaves fewer, so that there is something to blend
 CLEAR_LOSS = 2.5  # standard errors behind the leader
 
 
-def race(fits: Fits, pairs: list[Pair], settings: RaceSettings, rows: int) -> list[Pair]:
-    """The pairs that reach the final. Heats run on the first fold, whose training rows number `rows`."""
-    exempt = [pair for pair in pairs if fits.specs[pair[0]].family == BASELINE]
-    runners = [pair for pair in pairs if pair not in exempt]
+def race(fits: Fits, runners: list[Pair], settings: RaceSettings, rows: int) -> list[Pair]:
+    """The pairs that reach the final, the likeliest first. Heats run on the first fold, of about `rows` rows."""
     for rung in sorted(settings.rungs):
         if len(runners) <= FINALISTS:
             break
@@ -25,7 +23,7 @@ def race(fits: Fits, pairs: list[Pair], settings: RaceSettings, rows: int) -> li
         runners = list(dict.fromkeys(runners))
         if whole:
             break
-    return exempt + runners
+    return runners
 
 
 def _seeded(ranked: list[Pair]) -> list[Pair]:

@@ -60,7 +60,9 @@ def encode_rows(
     features, labels = table.features.iloc[positions], table.labels[positions]
     encoder, encoded = Encoder.learn(features, table.kinds, labels, table.groups[positions], embedding)
     spare = _spare_rows(table, positions, seed)
-    return encoder, Rows(encoded.matrix, labels, encoder.layout, costs, tuple(table.classes), None, features, spare)
+    return encoder, Rows(
+        encoded.matrix, labels, encoder.layout, costs, tuple(table.classes), encoded.sparse, features, spare
+    )
 
 
 def _spare_rows(table: Table, positions: np.ndarray, seed: int) -> np.ndarray:

@@ -1,18 +1,23 @@
 """Fit every cell on every fold, and keep the out-of-fold scores."""
 
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evenhand.comparing.fits import Fits, capped
 from evenhand.comparing.grid import Cell, FirstFold, Grid, pairs_of, plan_cells
+from evenhand.comparing.planning import Planner, run_finals
 from evenhand.comparing.racing import race
 from evenhand.comparing.resampling import Resampled
 from evenhand.comparing.tuning import tune
 from evenhand.errors import UserError
+from evenhand.execution.engines import worker_count
+from evenhand.execution.estimates import Shape
 from evenhand.execution.fit_runner import open_fit_runner
+from evenhand.findings import counted
 from evenhand.learning.learners.forest import ACCELERATED
-from evenhand.settings import Execution, TrainStage
+from evenhand.settings import BASELINE, NO_REMEDY, Execution, TrainStage
 
 
 @dataclass(frozen=True)
@@ -26,13 +31,18 @@ class Effort:
 
 
 def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution) -> tuple[Grid, Effort]:
-    cells, folds = _plan(settings, resampled), resampled.folds
+    folds = resampled.folds
+    planner = Planner(
+        Shape.of(folds[0].rows), resampled.sizes, resampled.sizes[NO_REMEDY], len(folds), settings.plan.seconds
+    )
     specs = {name: capped(spec, settings.race.max_rows) for name, spec in settings.model.items()}
     with open_fit_runner(folds, settings.seed, execution) as runner:
-        fits = Fits(specs, [fold.truth for fold in folds], runner, resampled.sizes)
-        finalists = race(fits, pairs_of(cells), settings.race, len(folds[0].rows.labels))
-        fits.fit(finalists, len(folds), "Training")
-        cells = [fits.conclude(cell) for cell in cells]
+        fits = Fits(dict(specs), [fold.truth for fold in folds], runner, resampled.sizes)
+        cells = planner.without_the_hopeless(specs, _cells(settings, resampled))
+        if settings.race.rungs:
+            cells = _race(fits, cells, planner, settings, execution)
+        else:
+            cells = _compare_all(fits, cells, planner, execution)
         if settings.tuning.trials:
             cells += tune(fits, cells, settings.tuning, settings.seed)
     scored = [cell for cell in cells if cell.status == "ok"]
@@ -47,14 +57,49 @@ def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution)
     return grid, Effort(len(runner.computed), len(runner.reused), seconds, backends)
 
 
-def _plan(settings: TrainStage, resampled: Resampled) -> list[Cell]:
+def _compare_all(fits: Fits, cells: list[Cell], planner: Planner, execution: Execution) -> list[Cell]:
+    """Every cell on every fold, and on equally many rows."""
+    unlimited, pairs = fits.specs, pairs_of(cells)
+    rows = planner.affordable_rows(unlimited, pairs)
+    limit = f" Each trains on at most {rows:,} rows (plan.seconds), and then the leaders on all." if rows else ""
+    _announce(planner.seconds(unlimited, pairs, rows), limit, execution)
+    fits.specs = {name: capped(spec, rows) for name, spec in unlimited.items()}
+    fits.fit(pairs, planner.folds, "Training")
+    cells = [fits.conclude(cell) for cell in cells]
+    return cells + run_finals(fits, cells, planner, unlimited)
+
+
+def _race(fits: Fits, cells: list[Cell], planner: Planner, settings: TrainStage, execution: Execution) -> list[Cell]:
+    """Only the cells that survive the heats, and fit in the budget, are scored on every fold."""
+    baselines = pairs_of([cell for cell in cells if cell.family == BASELINE])
+    runners = [pair for pair in pairs_of(cells) if pair not in baselines]
+    strong = {name: planner.at_full_strength(spec) for name, spec in fits.specs.items()}
+    _announce(planner.seconds(strong, planner.affordable(strong, runners)), "", execution)
+    ranked = race(fits, runners, settings.race, planner.rows)
+    finalists = planner.affordable(strong, ranked) if fits.outcomes else ranked
+    fits.specs = strong
+    fits.fit(baselines + finalists, planner.folds, "Training")
+    cells = [fits.conclude(cell) for cell in cells]
+    fits.specs = {name: planner.for_the_champion(spec, settings.model[name].max_rows) for name, spec in strong.items()}
+    return cells
+
+
+def _announce(seconds: float, detail: str, execution: Execution) -> None:
+    if execution.progress:
+        seconds /= worker_count(execution.jobs)
+        wait = counted(round(seconds / 60), "minute") if seconds > 90 else counted(max(round(seconds), 1), "second")
+        print(f"Plan: the fits should take roughly {wait}, less any that are cached.{detail}", file=sys.stderr)
+
+
+def _cells(settings: TrainStage, resampled: Resampled) -> list[Cell]:
     """The grid, with what resampling found: which remedies weigh rows, adjusted themselves or failed."""
     samples = [(remedy, sample) for fold in resampled.folds for remedy, sample in fold.samples.items()]
     weighing = {remedy for remedy, sample in samples if np.ptp(sample.class_weights)}
     lacking = [name for name, spec in settings.remedy.items() if spec.needs_costs and not resampled.has_costs]
     unusable = dict.fromkeys(lacking, "It needs `costs`, and none were given.")
     cells = []
-    for cell in plan_cells(settings, weighing, unusable):
+    inventing = {remedy for remedy, sample in samples if len(sample.synthetic)}
+    for cell in plan_cells(settings, weighing, unusable, inventing):
         if cell.status == "ok" and cell.sample in resampled.failures:
             cell = replace(cell, status="failed", note=resampled.failures[cell.sample])
         elif cell.status == "ok":

@@ -17,6 +17,7 @@ from evenhand.errors import UserError
 from evenhand.execution.cache import FitCache
 from evenhand.execution.digests import object_digest, own_code
 from evenhand.execution.engines import Engine, open_engine
+from evenhand.execution.estimates import Shape
 from evenhand.execution.progress import Progress
 from evenhand.execution.workers import Crashed
 from evenhand.learning.crossfit import FoldData, Outcome, Task, fit_fold
@@ -27,9 +28,6 @@ from evenhand.versions import MODEL_LIBRARIES, PACKAGE, installed
 
 # The code between a fold's arrays and a stored fit. A test holds this list to what `crossfit` imports.
 FITTING_SOURCES = ("learning/**/*.py", "table/encoding/*.py", "scoring/metrics.py", "deciding/calibration.py")
-# Rough cost of a row, by family. It orders the queue, longest first, and paces the progress bar.
-EFFORT = {"baseline": 0.05, "softmax": 1, "reduction": 1.5, "tree": 1, "neighbours": 3}
-USUAL_EFFORT = 6
 
 
 @contextmanager
@@ -49,6 +47,7 @@ class FitRunner:
         self.folds, self.engine, self.cache, self.seed, self.progress = folds, engine, cache, seed, progress
         self.computed: set[str] = set()
         self.reused: set[str] = set()
+        self._shape = Shape.of(folds[0].rows)
         self._data_keys = [_data_keys(fold) for fold in folds]
         self._learner_keys: dict[str, Any] = {}
 
@@ -80,7 +79,7 @@ class FitRunner:
         return min(rows, task.spec.max_rows or rows)
 
     def _effort(self, task: Task) -> float:
-        return self._rows(task) * EFFORT.get(task.spec.family, USUAL_EFFORT)
+        return self._shape.seconds(task.spec, self._rows(task))
 
     def _key(self, task: Task) -> str:
         """Everything that the scores depend on, and nothing else."""

@@ -1,0 +1,115 @@
+"""Spend time where it can change the answer: everything on the rows that are affordable, then the best on all."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from evenhand.comparing.fits import Fits, capped
+from evenhand.comparing.grid import Cell, Pair, pairs_of
+from evenhand.execution.estimates import Shape
+from evenhand.settings import BASELINE, ModelSpec
+
+FEWEST_ROWS, FEWEST_ROWS_A_CLASS = 1000, 15  # on fewer, a comparison says little about the whole table
+LARGE_ROWS = 10_000  # in a fold; from here on a model's `_large_` keys apply to its final
+HOPELESS_BUDGETS = 3  # a model that needs this many times the budget for itself is left out
+FINAL_SHARE = 0.6  # of the budget, on top of it
+MOST_FINALISTS = 5
+FAR_BEHIND = 1.3  # times the leader's loss: more rows would not close such a gap
+BOUNDED_FAMILIES = ("softmax", "reduction", "boosting", "net")  # their size does not grow with the rows
+
+
+@dataclass(frozen=True)
+class Planner:
+    shape: Shape
+    sizes: dict[str, int]  # by remedy: the rows in a fold's sample
+    rows: int  # in a fold, as it is
+    folds: int
+    budget: float | None  # estimated seconds on one core
+
+    def seconds(self, specs: dict[str, ModelSpec], pairs: list[Pair], most_rows: int | None = None) -> float:
+        return self.folds * sum(
+            self.shape.seconds(capped(specs[model], most_rows), self.sizes[sample]) for model, sample in pairs
+        )
+
+    def without_the_hopeless(self, specs: dict[str, ModelSpec], cells: list[Cell]) -> list[Cell]:
+        """Some models cost hours on however few rows, as one-vs-one does with a thousand classes."""
+        needs = {
+            cell.model: self.seconds(specs, pairs_of([own for own in cells if own.model == cell.model]), self._fewest)
+            for cell in cells
+            if cell.family != BASELINE and cell.status == "ok"
+        }
+        if self.budget is None or not needs:
+            return cells
+        bar = max(HOPELESS_BUDGETS * self.budget, min(needs.values()))
+        note = "Left out, as it would take about {:,.0f} minutes of one core. Raise plan.seconds to include it."
+        return [
+            replace(cell, status="not_applicable", note=note.format(needs[cell.model] / 60))
+            if cell.status == "ok" and needs.get(cell.model, 0) > bar
+            else cell
+            for cell in cells
+        ]
+
+    def affordable_rows(self, specs: dict[str, ModelSpec], pairs: list[Pair]) -> int | None:
+        """The most training rows on which all the pairs fit in the budget, or None if they need no limit."""
+        most = rows = max((self.sizes[sample] for _, sample in pairs), default=0)
+        while self.budget and rows > self._fewest and self.seconds(specs, pairs, rows) > self.budget:
+            rows = max(int(float(f"{0.9 * rows:.2g}")), self._fewest)
+        return rows if rows < most else None
+
+    def at_full_strength(self, spec: ModelSpec) -> ModelSpec:
+        return ModelSpec.model_validate(spec.model_dump() | spec.large) if self.rows >= LARGE_ROWS else spec
+
+    def affordable(self, specs: dict[str, ModelSpec], ranked: list[Pair], share: float = 1) -> list[Pair]:
+        """The first of the pairs, and each later one that still fits in this share of the budget."""
+        kept: list[Pair] = []
+        for pair in ranked:
+            if not (kept and self.budget) or self.seconds(specs, [*kept, pair]) <= share * self.budget:
+                kept.append(pair)
+        return kept
+
+    def for_the_champion(self, spec: ModelSpec, own_limit: int | None) -> ModelSpec:
+        """It is fitted twice, not on every fold, so it can learn from rows that a race's final left out."""
+        if spec.family not in BOUNDED_FAMILIES or spec.max_rows in (None, own_limit):
+            return spec
+        assert spec.max_rows
+        rows = spec.max_rows * max(2 * (self.budget or 0) / self.shape.seconds(spec, spec.max_rows), 1)
+        return capped(spec.model_copy(update={"max_rows": own_limit}), int(rows) if self.budget else None)
+
+    @property
+    def _fewest(self) -> int:
+        return max(FEWEST_ROWS, FEWEST_ROWS_A_CLASS * self.shape.classes)
+
+
+def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[str, ModelSpec]) -> list[Cell]:
+    """New cells, such as `xgboost_full+none`: the leading models on all rows and at full strength."""
+    strong = {model: planner.at_full_strength(spec) for model, spec in unlimited.items()}
+    could_gain = {pair for pair in pairs_of(cells) if _would_gain(fits, strong, pair, planner)}
+    gaining = [pair for pair in _leading_pairs(fits, cells) if pair in could_gain] if could_gain else []
+    finals = []
+    for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], FINAL_SHARE):
+        name = f"{pair[0]}_full"
+        while name in fits.specs:
+            name += "_"
+        fits.specs[name] = strong[pair[0]]
+        own: dict[str, Any] = {"model": name, "members": [name], "parameters": fits.specs[name].parameters}
+        note = f"{pair[0]} was among the leaders, so it is also trained at full strength."
+        finals += [replace(cell, note=note, **own) for cell in cells if cell.pair == pair and cell.status == "ok"]
+    fits.fit(pairs_of(finals), planner.folds, "Training the leaders in full")
+    return [fits.conclude(cell) for cell in finals]
+
+
+def _leading_pairs(fits: Fits, cells: list[Cell]) -> list[Pair]:
+    """Best first: each family's best model with its best remedy, and any other that has more strength to show."""
+    pairs = [pair for pair in pairs_of(cells) if fits.specs[pair[0]].family != BASELINE]
+    losses = {pair: fits.losses(pair).mean() for pair in pairs}
+    best: dict[str, Pair] = {}
+    for pair in sorted(pairs, key=losses.__getitem__):
+        spec = fits.specs[pair[0]]
+        if losses[pair] <= FAR_BEHIND * min(losses.values()):
+            best.setdefault(pair[0] if spec.large else spec.family.replace("reduction", "softmax"), pair)
+    return list(best.values())
+
+
+def _would_gain(fits: Fits, strong: dict[str, ModelSpec], pair: Pair, planner: Planner) -> bool:
+    model, sample = pair
+    before, after = (capped(specs[model], planner.sizes[sample]) for specs in (fits.specs, strong))
+    return before != after
