@@ -107,6 +107,13 @@ def _predict(options: argparse.Namespace) -> None:
     )
 
 
+def _check(options: argparse.Namespace) -> int:
+    from evenhand.project.commands import check
+
+    import_from(Project.around(Path.cwd()).root, Path.cwd())
+    return check.run(options.model_dir, options.file, options.out, options.against, options.sheet, options.trust)
+
+
 def _ui(options: argparse.Namespace) -> None:
     from evenhand.project.tracking.ui import open_ui
 
@@ -131,20 +138,36 @@ def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
+def _with_model(command: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    command.add_argument("model_dir", type=_path, metavar="MODEL_DIR", help="such as models/champion")
+    command.add_argument("file", type=_path, metavar="FILE")
+    command.add_argument("--sheet", help="the sheet of a workbook")
+    command.add_argument(
+        "--trust", nargs="+", action="extend", default=[], metavar="MODULE.CLASS", help="your own classes in the model"
+    )
+    return command
+
+
+def _with_settings(command: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    command.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="such as data.path=FILE data.target=COLUMN")
+    command.add_argument("-m", "--multirun", action="store_true", help="a job for each combination, as in seed=1,2,3")
+    command.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="show the settings in place of running")
+    command.add_argument("-p", "--package", help="with --cfg, show only this part, such as model.xgboost")
+    command.add_argument("--resolve", action="store_true", help=argparse.SUPPRESS)  # Hydra's; --cfg always resolves
+    command.add_argument(
+        "-cd", "--config-dir", type=_path, metavar="DIR", help="a folder laid out as conf/, read first"
+    )
+    command.add_argument("-h", "--help", action=_HelpWithSettings, nargs=0, help="show this help and every setting")
+    return command
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="evenhand", description="Compare classifiers and remedies for class imbalance on your own table."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    run = commands.add_parser("run", help="run the whole comparison in one process", add_help=False)
-    run.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="such as data.path=FILE data.target=COLUMN")
-    run.add_argument("-m", "--multirun", action="store_true", help="a job for each combination, as in seed=1,2,3")
-    run.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="show the settings in place of running")
-    run.add_argument("-p", "--package", help="with --cfg, show only this part, such as model.xgboost")
-    run.add_argument("--resolve", action="store_true", help=argparse.SUPPRESS)  # Hydra's; --cfg always resolves
-    run.add_argument("-cd", "--config-dir", type=_path, metavar="DIR", help="a folder laid out as conf/, read first")
-    run.add_argument("-h", "--help", action=_HelpWithSettings, nargs=0, help="show this help and every setting")
+    run = _with_settings(commands.add_parser("run", help="run the whole comparison in one process", add_help=False))
     run.set_defaults(action=_run)
 
     init = commands.add_parser("init", help="make a Git and DVC project around your table")
@@ -159,17 +182,16 @@ def _parser() -> argparse.ArgumentParser:
     stage.add_argument("name")
     stage.set_defaults(action=_stage)
 
-    predict = commands.add_parser("predict", help="score a new file with a saved champion")
-    predict.add_argument("model_dir", type=_path, metavar="MODEL_DIR", help="such as models/champion")
-    predict.add_argument("file", type=_path, metavar="FILE")
+    predict = _with_model(commands.add_parser("predict", help="score a new file with a saved champion"))
     predict.add_argument("--out", type=_path, required=True, help="a .csv or .parquet file to write")
     predict.add_argument("--keep", nargs="+", action="extend", default=[], metavar="COLUMN", help="columns to copy")
     predict.add_argument("--reasons", type=int, metavar="N", help="add each row's N strongest reasons")
-    predict.add_argument("--sheet", help="the sheet of a workbook")
-    predict.add_argument(
-        "--trust", nargs="+", action="extend", default=[], metavar="MODULE.CLASS", help="your own classes in the model"
-    )
     predict.set_defaults(action=_predict)
+
+    check = _with_model(commands.add_parser("check", help="see whether a new file has drifted and the scores hold"))
+    check.add_argument("--out", type=_path, required=True, metavar="DIR", help="a folder for check.html and check.json")
+    check.add_argument("--against", type=_path, metavar="OTHER_MODEL_DIR", help="a champion to compare on these rows")
+    check.set_defaults(action=_check)
 
     ui = commands.add_parser("ui", help="open the MLflow UI on this project's runs")
     ui.add_argument("--port", type=int, default=5000)
