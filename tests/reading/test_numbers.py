@@ -41,6 +41,7 @@ def test_a_cell_that_shows_its_notation_is_read_alike_alone_and_among_others(dec
 def test_a_duration_takes_the_columns_unit_of_time():
     assert parse_numbers(pa.array(["2 days", "1 day", "0 days 12:00:00", "3"]), unit="days").tolist() == [2, 1, 0.5, 3]
     assert parse_numbers(pa.array([36 * 3600], pa.duration("s")), unit="days").tolist() == [1.5]
+    assert parse_numbers(pa.array(["1.234 m", "2,5 m"]), ",", unit="m").tolist() == [1234, 2.5]
 
 
 def test_the_decimal_mark_settles_the_rest():

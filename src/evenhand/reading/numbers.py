@@ -80,8 +80,8 @@ def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarr
     values = _read_with(bare, decimal)
     unread = np.isnan(values)
     values[unread] = _read_with(bare.filter(unread), OTHER_MARK[decimal])
-    # Only in a column of durations is `5 m` minutes.
-    if (timed := matches(text, f"{CLOCK}|{SPAN}" if re.fullmatch(TIME_UNIT, unit) else CLOCK)).any():
+    durations = f"{CLOCK}|{SPAN}" if re.fullmatch(TIME_UNIT, unit) else CLOCK  # elsewhere `5 m` may be metres
+    if (unread := np.isnan(values)).any() and (timed := unread & matches(text, durations)).any():
         values[timed] = _durations(text.filter(timed)) / _time_unit(unit)
     return values
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 from evenhand.errors import UserError
 from evenhand.reading.cells import TEXT_TYPES
@@ -46,10 +47,13 @@ def open_parquet(request: ReadRequest) -> Source:
     coded = _coded(files[0])
 
     def batches() -> Iterator[pa.Table]:
-        lean = ds.ParquetFragmentScanOptions(pre_buffer=False, use_buffered_stream=True)
-        for group in (group for file in files for group in file.split_by_row_group(schema=schema)):
-            for batch in group.to_batches(schema, batch_size=batch_rows(len(fields)), fragment_scan_options=lean):
-                yield pa.table(batch.columns, names=list(fields))
+        for file in files:  # a dataset's own scan would hold a whole row group
+            keys = ds.get_partition_keys(file.partition_expression)
+            with pq.ParquetFile(file.path, pre_buffer=False, buffer_size=1 << 16) as part:
+                for batch in part.iter_batches(batch_rows(len(fields))):
+                    own = dict(zip(batch.column_names, batch.columns, strict=True))
+                    lacking = {name: pa.repeat(keys.get(name), len(batch)) for name in schema.names if name not in own}
+                    yield pa.table(own | lacking).select(schema.names).cast(schema).rename_columns(list(fields))
 
     return Source(
         list(fields),
