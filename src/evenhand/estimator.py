@@ -47,6 +47,7 @@ class EvenhandClassifier(ClassifierMixin, BaseEstimator):
         split: Section = None,
         review: Section = None,
         text: Section = None,
+        plan: Section = None,
         race: Section = None,
         tuning: Section = None,
         model: Section = None,
@@ -70,6 +71,7 @@ class EvenhandClassifier(ClassifierMixin, BaseEstimator):
         self.split = split
         self.review = review
         self.text = text
+        self.plan = plan
         self.race = race
         self.tuning = tuning
         self.model = model
