@@ -53,7 +53,9 @@ def _as_written(value: Any) -> Any:
         return [_as_written(item) for item in value]
     if value is None or isinstance(value, str | int | float):
         return value
-    if hasattr(value, "get_params") and not isinstance(value, type):
+    if isinstance(value, type):
+        return _target_name(value)
+    if hasattr(value, "get_params"):
         return _as_written({"_target_": _target_name(value), **value.get_params(deep=False)})
     return value.tolist() if hasattr(value, "tolist") else _target_name(value)
 

@@ -43,7 +43,6 @@ class Cell:
 class FirstFold:
     """The fold on which the report shows how learners and remedies work."""
 
-    columns: list[str]  # as encoded
     truth: np.ndarray  # of its held-out rows
     counts: dict[str, list[int]]  # each class's training rows, by remedy
     class_weights: dict[str, list[float]]

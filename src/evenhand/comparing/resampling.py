@@ -22,7 +22,6 @@ SPARE_SHARE, MOST_SPARE_ROWS = 0.1, 4000
 @dataclass(frozen=True)
 class Resampled:
     folds: list[FoldData]
-    columns: list[str]  # of the first fold, as encoded
     failures: dict[str, str]  # the cause, by remedy
     has_costs: bool
 
@@ -36,14 +35,14 @@ class Resampled:
 def resample_folds(table: Table, split: Split, settings: ResampleStage, execution: Execution = ALONE) -> Resampled:
     """Encode each fold from its training rows, and apply each remedy to them, once for all models."""
     # Embeddings are remembered within a process, so there the folds are quicker one after another.
-    folds, columns, failures = zip(
+    folds, failures = zip(
         *in_parallel(_resample_fold, (table, settings), split.folds, ALONE if settings.text.embedding else execution),
         strict=True,
     )
-    return Resampled(list(folds), columns[0], dict(ChainMap(*failures)), bool(settings.costs))
+    return Resampled(list(folds), dict(ChainMap(*failures)), bool(settings.costs))
 
 
-def _resample_fold(shared: tuple[Table, ResampleStage], fold: Fold) -> tuple[FoldData, list[str], dict[str, str]]:
+def _resample_fold(shared: tuple[Table, ResampleStage], fold: Fold) -> tuple[FoldData, dict[str, str]]:
     table, settings = shared
     costs = cost_matrix(settings.costs, table.classes)
     encoder, rows = encode_rows(table, fold.fit, costs, settings.seed, settings.text.embedding)
@@ -51,7 +50,7 @@ def _resample_fold(shared: tuple[Table, ResampleStage], fold: Fold) -> tuple[Fol
     scored = encoder.transform(table.features.iloc[fold.scored])
     if not settings.keeps_features:  # a copy for each fold is worth its memory only to a model that reads it
         rows, scored = replace(rows, features=None), replace(scored, features=None)
-    return FoldData(rows, samples, scored, table.labels[fold.scored]), encoder.names, failures
+    return FoldData(rows, samples, scored, table.labels[fold.scored]), failures
 
 
 def encode_rows(

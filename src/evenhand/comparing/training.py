@@ -45,6 +45,8 @@ def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution)
             cells = _compare_all(fits, cells, planner, execution)
         if settings.tuning.trials:
             cells += tune(fits, cells, settings.tuning, settings.seed)
+    for name, spec in settings.model.items() if settings.race.max_rows else ():
+        fits.specs[name] = planner.for_the_champion(fits.specs[name], spec.max_rows)
     scored = [cell for cell in cells if cell.status == "ok"]
     if not any(cell.folds == len(folds) for cell in scored):
         causes = "".join(f"\n  {cell.name}: {cell.note}" for cell in cells[:10])
@@ -79,9 +81,7 @@ def _race(fits: Fits, cells: list[Cell], planner: Planner, settings: TrainStage,
     finalists = planner.affordable(strong, ranked) if fits.outcomes else ranked
     fits.specs = strong
     fits.fit(baselines + finalists, planner.folds, "Training")
-    cells = [fits.conclude(cell) for cell in cells]
-    fits.specs = {name: planner.for_the_champion(spec, settings.model[name].max_rows) for name, spec in strong.items()}
-    return cells
+    return [fits.conclude(cell) for cell in cells]
 
 
 def _announce(seconds: float, detail: str, execution: Execution) -> None:
@@ -113,4 +113,4 @@ def _first_fold(resampled: Resampled) -> FirstFold:
     fold = resampled.folds[0]
     counts = {remedy: sample.counts(fold.rows).tolist() for remedy, sample in fold.samples.items()}
     weights = {remedy: sample.class_weights.tolist() for remedy, sample in fold.samples.items()}
-    return FirstFold(resampled.columns, fold.truth, counts, weights)
+    return FirstFold(fold.truth, counts, weights)

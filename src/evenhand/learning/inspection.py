@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
@@ -29,22 +28,9 @@ def inspect_fit(fitted: Fitted, scored: Encoded, truth: np.ndarray, with_growth:
     if isinstance(estimator, MLPClassifier) and estimator.solver != "lbfgs":
         details["loss_curve"] = [round(float(loss), 5) for loss in estimator.loss_curve_]
         details["max_epochs"] = estimator.max_iter
-    if fitted.layout and fitted.form == "dense" and (weights := _linear_weights(estimator)) is not None:
-        both_sides = np.vstack([-weights, weights]) if len(weights) == 1 else weights
-        details["weights"] = {"classes": fitted.seen.tolist(), "values": both_sides.astype(float).round(4).tolist()}
     if with_growth and (growth := _growth(fitted, scored, truth)):
         details["growth"] = growth
     return details
-
-
-def _linear_weights(estimator: Any) -> np.ndarray | None:
-    if isinstance(estimator, LogisticRegression | LinearSVC):
-        return estimator.coef_
-    if isinstance(estimator, MLPClassifier) and len(estimator.coefs_) == 1:
-        return estimator.coefs_[0].T
-    if isinstance(estimator, OneVsRestClassifier) and all(hasattr(part, "coef_") for part in estimator.estimators_):
-        return np.vstack([part.coef_ for part in estimator.estimators_])
-    return None
 
 
 def _growth(fitted: Fitted, scored: Encoded, truth: np.ndarray) -> list[dict[str, float]]:

@@ -1,6 +1,7 @@
 """A category's commonest levels, as codes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -36,8 +37,14 @@ class Codes:
 
     def apply(self, values: pd.Series) -> np.ndarray:
         found, names = pd.factorize(values.array)
-        place = {level: at for at, level in enumerate(self.levels)}
-        return self.codes[[place.get(str(name), -1) for name in (*names.tolist(), "")]][found]
+        return np.array([self.code(str(name)) for name in (*names.tolist(), "")])[found]
+
+    def code(self, level: str) -> int:
+        return self.codes[self._places.get(level, -1)]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {level: at for at, level in enumerate(self.levels)}
 
 
 def as_levels(values: pd.Series) -> pd.Series:

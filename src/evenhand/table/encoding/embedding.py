@@ -49,8 +49,7 @@ class _Network:
 
     def _one(self, text: str) -> np.ndarray:
         """Text by text, with no padding, so that a row's vector does not depend on the rows beside it."""
-        encoding = self.tokenizer.encode(text)
-        tokens = np.array(encoding.ids)[np.array(encoding.attention_mask) == 1]
+        tokens = np.array(self.tokenizer.encode(text, padding=None, truncation=None).ids)
         tokens = np.append(tokens[:-1][: MOST_TOKENS - 1], tokens[-1:])[None].astype(np.int64)
         inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         states = self.session.run(None, {wanted.name: inputs[wanted.name] for wanted in self.session.get_inputs()})[0]
@@ -73,7 +72,7 @@ def _network(model: str) -> _Network:
             str(Path(model, name)) if Path(model).is_dir() else hf_hub_download(model, name)
             for name in (NETWORK, TOKENIZER)
         )
-        return _Network(onnxruntime.InferenceSession(network, options), Tokenizer.from_file(tokenizer))
+        return _Network(onnxruntime.InferenceSession(network, options), Tokenizer.from_file(tokenizer).compile())
     except Exception as error:  # the three libraries share no narrower class
         raise UserError(
             f"Cannot load text.embedding={model} ({str(error).splitlines()[0]}). Name a model on the Hugging Face hub, "

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,13 @@ class Encoder:
         texts, levels = ([part.apply(features) for part in parts] for parts in (self.texts, self.levels))
         return self._joined(features, texts, levels)
 
+    def transform_row(self, values: Mapping[str, Any]) -> Encoded:
+        """One row of floats, timestamps and strings. A frame would cost more than all the arithmetic."""
+        texts, levels = ([part.apply(_Row(values)) for part in parts] for parts in (self.texts, self.levels))
+        scaled, gaps = self.quantities.of_row(values)
+        codes = np.array([[codes.code(values[name] or "") for name, codes in self.codes.items()]])
+        return Encoded(*_side_by_side([(scaled, None), *texts, (gaps, None), *levels], [codes]))
+
     @property
     def layout(self) -> Layout:
         quantities = len(self.quantities.scale.median)
@@ -79,13 +86,27 @@ class Encoder:
         return [*self.quantities.names, *texts, *gaps, *levels, *codes]
 
     def _joined(self, features: pd.DataFrame, texts: list[Columns], levels: list[Columns]) -> Encoded:
-        blocks = [self.quantities.scaled(features), *(dense for dense, _ in texts), self.quantities.gaps(features)]
-        blocks += [dense for dense, _ in levels]
-        blocks += [codes.apply(features[name])[:, None] for name, codes in self.codes.items()]
-        blocks = [block for block in blocks if block.shape[1]] or [np.zeros((len(features), 1))]
-        sparse = [own for _, own in (*texts, *levels) if own is not None and own.shape[1]]
-        matrix = blocks[0].astype(np.float32, copy=False) if len(blocks) == 1 else np.hstack(blocks, dtype=np.float32)
-        return Encoded(matrix, hstack(sparse, format="csr") if sparse else None, features)
+        codes = [codes.apply(features[name])[:, None] for name, codes in self.codes.items()]
+        scaled, gaps = self.quantities.scaled(features), self.quantities.gaps(features)
+        return Encoded(*_side_by_side([(scaled, None), *texts, (gaps, None), *levels], codes), features)
+
+
+@dataclass(frozen=True)
+class _Row:
+    """Stands for a frame of one row, and makes only the columns that are asked for."""
+
+    values: Mapping[str, Any]
+
+    def __getitem__(self, name: str) -> pd.Series:
+        return pd.Series([self.values[name]], dtype=float if isinstance(self.values[name], float) else "str")
+
+
+def _side_by_side(parts: list[Columns], codes: list[np.ndarray]) -> Columns:
+    blocks = [*(dense for dense, _ in parts), *codes]
+    blocks = [block for block in blocks if block.shape[1]] or [np.zeros((len(blocks[0]), 1))]
+    sparse = [own for _, own in parts if own is not None and own.shape[1]]
+    matrix = blocks[0].astype(np.float32, copy=False) if len(blocks) == 1 else np.hstack(blocks, dtype=np.float32)
+    return matrix, hstack(sparse, format="csr") if sparse else None
 
 
 def _parts(groups: np.ndarray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Numbers and dates, on one scale."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field
+from itertools import chain, groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 STRAIGHT_SPREADS = 3  # a number's scale is nearly linear this far from its median, and logarithmic beyond
 STATISTICS_ROWS = 50_000  # medians and spreads settle long before this
 BATCH_CELLS = 4_000_000
+SEASONS_SHOW_DAYS = 700
 DATE_PARTS = ("", " (month)", " (weekday)", " (hour)")
 
 
@@ -48,13 +50,16 @@ class Quantities:
     kinds: dict[str, str]  # number or date
     scale: Scale
     with_gaps: list[str]
+    limits: dict[int, tuple[float, float]] = field(default_factory=dict)  # of some of the numbers, by place
 
     @classmethod
     def learn(cls, features: pd.DataFrame, kinds: Mapping[str, str]) -> "Quantities":
         sample = features.iloc[:: 1 + len(features) // STATISTICS_ROWS]
         has_gaps = features[list(kinds)].isna().to_numpy(dtype=bool).any(axis=0)
         with_gaps = [name for name, gaps in zip(kinds, has_gaps, strict=True) if gaps]
-        return cls(dict(kinds), Scale.learn(_as_numbers(sample, kinds)), with_gaps)
+        numbers = _as_numbers(sample, kinds)
+        limits = _date_limits(numbers, kinds)
+        return cls(dict(kinds), Scale.learn(_limited(numbers, limits)), with_gaps, limits)
 
     @property
     def names(self) -> list[str]:
@@ -65,11 +70,19 @@ class Quantities:
         batch = 1 + BATCH_CELLS // max(scaled.shape[1], 1)
         for start in range(0, len(features), batch):
             rows = slice(start, start + batch)
-            scaled[rows] = self.scale.apply(_as_numbers(features.iloc[rows], self.kinds))
+            scaled[rows] = self.scale.apply(_limited(_as_numbers(features.iloc[rows], self.kinds), self.limits))
         return scaled
 
     def gaps(self, features: pd.DataFrame) -> np.ndarray:
         return features[self.with_gaps].isna().to_numpy() if self.with_gaps else np.empty((len(features), 0))
+
+    def of_row(self, values: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+        """`scaled` and `gaps`, for one row."""
+        parts = (_date_parts(values[name]) if kind == "date" else [values[name]] for name, kind in self.kinds.items())
+        numbers = np.array([list(chain.from_iterable(parts))], dtype=float)
+        return self.scale.apply(_limited(numbers, self.limits)), np.array(
+            [[pd.isna(values[name]) for name in self.with_gaps]]
+        )
 
 
 def _as_numbers(features: pd.DataFrame, kinds: Mapping[str, str]) -> np.ndarray:
@@ -82,10 +95,31 @@ def _as_numbers(features: pd.DataFrame, kinds: Mapping[str, str]) -> np.ndarray:
     return np.hstack(blocks)
 
 
-def _date_parts(dates: pd.Series) -> Iterator[np.ndarray]:
-    days = (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    for part in (days, dates.dt.month, dates.dt.day_of_week, dates.dt.hour):
-        yield part.to_numpy(dtype=float, na_value=np.nan)
+def _date_parts(dates: pd.Series | pd.Timestamp) -> Iterator[np.ndarray]:
+    # Counted in nanoseconds, a placeholder such as 9999-12-31 would overflow.
+    days, fields = (dates - pd.Timestamp(0, unit="s")) / np.timedelta64(1, "D"), getattr(dates, "dt", dates)
+    for part in (days, fields.month, fields.day_of_week, fields.hour):
+        yield np.asarray(part, dtype=float)
+
+
+def _date_limits(numbers: np.ndarray, kinds: Mapping[str, str]) -> dict[int, tuple[float, float]]:
+    """Every new row is later than the training rows, and a trend must not be drawn out to meet it.
+
+    In under two years the month only repeats the day count. Their weights would cancel until the next New Year.
+    """
+    limits, place = {}, 0
+    for kind in kinds.values():
+        if kind == "date" and not np.isnan(days := numbers[:, place]).all():
+            first, last = float(np.nanmin(days)), float(np.nanmax(days))
+            limits |= {place: (first, last)} | ({place + 1: (1.0, 1.0)} if last - first < SEASONS_SHOW_DAYS else {})
+        place += len(DATE_PARTS) if kind == "date" else 1
+    return limits
+
+
+def _limited(numbers: np.ndarray, limits: Mapping[int, tuple[float, float]]) -> np.ndarray:
+    for place, (low, high) in limits.items():
+        numbers[:, place] = numbers[:, place].clip(low, high)
+    return numbers
 
 
 def _quantile(ordered: np.ndarray, counts: np.ndarray, share: float) -> np.ndarray:
