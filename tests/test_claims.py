@@ -8,9 +8,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, f1_score
 
 import evenhand
+from evenhand.champion.allowance import allowances, with_allowances
 from evenhand.champion.promises import Outcome
 from evenhand.comparing.evaluation import evaluate
 from evenhand.errors import UserError
+from evenhand.scoring.objective import Objective
+from evenhand.scoring.predictions import Predictions
 from evenhand.scoring.proportions import Proportion
 from evenhand.scoring.ranking import SCORE_METRICS
 
@@ -163,3 +166,24 @@ def test_a_folds_labels_take_no_part_in_the_ranking_that_is_scored_on_it(study, 
     spoiled = evaluate(replace(table, labels=labels), split, grid, settings, done.execution).merits
     for name, merits in done.comparison.evaluation.merits.items():
         assert spoiled[name][1] == merits[1] and spoiled[name][2] != merits[2]
+
+
+def test_the_allowance_for_more_rows_by_hand():
+    truth = np.arange(200) % 2
+    rows = Predictions(truth, truth, truth, np.eye(2)[truth], truth)
+    scores = {"chance_p_value": 0.001, "f1_macro": 0.95, "f1_macro_low": 0.85, "f1_macro_high": 1.0}
+    scores |= {"f1_weighted": 0.95, "f1_weighted_low": 0.9402, "f1_weighted_high": 0.9598}
+    objective = Objective("f1_macro", 2.0, 2, None, [])
+    # A hundred rows a class cut the error to a tenth of chance's, so four times as many halve it.
+    gains = allowances(rows, scores, objective, growth=4)
+    assert gains == pytest.approx({"f1_macro": 0.025, "f1_weighted": 1.25 * 0.005}, rel=1e-3)
+    moved = with_allowances(scores, gains)
+    assert [moved[f"f1_macro{end}"] for end in ("_low", "", "_high")] == pytest.approx([0.875, 0.975, 1])
+    assert allowances(rows, scores | {"chance_p_value": 0.2}, objective, growth=4) == {}
+
+
+@pytest.mark.parametrize(("apart", "limit", "earned"), [(1, 1000, True), (0, 1000, False), (1, 100, False)])
+def test_only_a_champion_that_learns_and_gets_more_rows_has_an_allowance(study, frame, apart, limit, earned):
+    verdict = study(frame((200, 60), apart), "models=knn", "remedies=none", f"model.knn._max_rows_={limit}").verdict
+    gain, counted = verdict.allowance.get("f1_macro", 0), np.mean([row["f1"] for row in verdict.expected.classes])
+    assert (gain > 0) == earned and verdict.expected.scores["f1_macro"] == pytest.approx(counted + gain)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from evenhand.champion import promises
+from evenhand.champion.allowance import allowances, with_allowances
 from evenhand.champion.contest import Contest
-from evenhand.champion.importance import permutation_importance
+from evenhand.champion.importance import Influence, permutation_importance
 from evenhand.champion.model import Champion
 from evenhand.champion.predictor import Predictor
 from evenhand.champion.profiling import make_profile
@@ -36,7 +37,7 @@ class Crowning:
 @dataclass(frozen=True)
 class _Tested:
     predictions: Predictions | None  # None with no test rows
-    importance: list[Any]
+    importance: list[Influence]
     rows_per_second: int
 
 
@@ -54,6 +55,7 @@ def crown(
     )
     rows = _final_rows(table, split)
     verdict = _judge(builder, others, tested, len(rows), settings)
+    verdict = _allowing_for(verdict, contest.objective, _growth(builder, held_back, split))
     verdict = replace(verdict, notes=tuple(_held_back_note(cell, fold_rows) for cell in held_back))
     if verdict.review:
         champion = replace(champion, review_bar=verdict.review.bar)
@@ -81,6 +83,23 @@ def _judge(builder: Builder, others: list[Recipe], tested: _Tested, rows: int, s
         review=promises.review(accuracy, unseen, test) if accuracy else None,
         shares=contest.held_out.shares,
     )
+
+
+def _growth(builder: Builder, held_back: list[Cell], split: Split) -> float:
+    """How many times a fold's rows the saved champion's members learn from, on average."""
+    growth = len(_final_rows(builder.table, split)) / np.mean([len(fold.fit) for fold in split.folds])
+
+    def own(cell: Cell) -> float:
+        room = (builder.specs[cell.model].max_rows or np.inf) / cell.training_rows
+        return 1 if cell in held_back else min(growth, room)
+
+    return float(np.average([own(cell) for cell in builder.recipe.cells], weights=builder.recipe.blend.weights))
+
+
+def _allowing_for(verdict: Verdict, objective: Objective, growth: float) -> Verdict:
+    expected = verdict.expected
+    gains = allowances(expected.predictions, expected.scores, objective, growth)
+    return replace(verdict, expected=replace(expected, scores=with_allowances(expected.scores, gains)), allowance=gains)
 
 
 def _test(builder: Builder, split: Split) -> _Tested:

@@ -1,7 +1,7 @@
 """What the user asked of the champion's decisions, and what the evidence says of it."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -32,11 +32,6 @@ class Outcome:
             return "not met"
         shown = any(least <= side.low and side.high <= most for side in evidence)
         return "met" if shown and all(least <= side.value <= most for side in evidence) else "too close to tell"
-
-    def __getitem__(self, key: str) -> Any:
-        met = {"met": True, "not met": False}.get(self.status)
-        old = {"minimum": self.wanted, "met": met, "expected": self.expected.value}
-        return (vars(self) | old | {"test": self.test.value if self.test else self.expected.value})[key]
 
 
 @dataclass(frozen=True)

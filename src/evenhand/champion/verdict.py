@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evenhand.champion.importance import Influence
 from evenhand.champion.promises import Outcome, Price, Review
 from evenhand.comparing.grid import Cell
 from evenhand.scoring.chance import against_chance
@@ -47,7 +48,7 @@ class Verdict:
     expected: Estimate
     test: Estimate | None  # None with no test rows
     requirements: list[Outcome]
-    importance: list[Any]
+    importance: list[Influence]
     rows: int  # that the saved champion learned from
     price: Price | None = None
     review: Review | None = None

@@ -1,6 +1,7 @@
 """Decision rules: which class to predict, given calibrated probabilities."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,9 +27,14 @@ class Rule:
 
     def expected_gains(self, probabilities: np.ndarray) -> np.ndarray:
         """`probabilities` has a row for each class, as everywhere in calibration and blending, and so has this."""
-        # Most mistakes in a column gain the same. Taking that out spares a product of classes by classes by rows.
+        usual, unusual = self._split_gains
+        return unusual @ probabilities + usual[:, None]
+
+    @cached_property
+    def _split_gains(self) -> tuple[np.ndarray, csr_array]:
+        """Most mistakes in a column gain the same. Taking that out spares a product of classes by classes by rows."""
         usual = np.roll(self.gains, -1, axis=0).diagonal()
-        return csr_array((self.gains - usual).T) @ probabilities + usual[:, None]
+        return usual, csr_array((self.gains - usual).T)
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         return self.expected_gains(probabilities).argmax(axis=0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.scoring.metrics import METRICS, Tally
+from evenhand.scoring.objective import Objective
 from evenhand.scoring.predictions import Predictions
 from evenhand.scoring.ranking import influence, score_by
 from evenhand.scoring.uncertainty import RESAMPLES, Bootstrap
@@ -12,11 +13,10 @@ from evenhand.scoring.uncertainty import RESAMPLES, Bootstrap
 MOST_COUNTS = 5_000_000  # of shuffled confusion matrices, in memory at once
 
 
-def chance_score(metric: str, rows: Predictions, bootstrap: Bootstrap) -> float:
+def chance_score(metric: str, rows: Predictions, objective: Objective) -> float:
     """Of the same predictions dealt at random; for a metric of scores, of giving every row the class shares."""
     if metric not in METRICS:
         return score_by(metric, _class_shares(rows), rows.truth, rows.weights)
-    objective = bootstrap.objective
     seen = objective.tally(rows.truth, rows.predicted, rows.weights)
     return float(METRICS[metric](_unrelated(seen, objective.costs), objective.beta))
 
@@ -29,7 +29,7 @@ def against_chance(rows: Predictions, bootstrap: Bootstrap) -> tuple[float, floa
     """
     objective = bootstrap.objective
     if objective.judges_scores:
-        chance, by_shuffling = chance_score(objective.metric, rows, bootstrap), 0
+        chance, by_shuffling = chance_score(objective.metric, rows, objective), 0
         leads = _leads_of_scores(rows, bootstrap, chance)
     else:
         shuffled = np.concatenate([objective.merit(part) for part in _shuffles(rows, bootstrap)], axis=None)[:RESAMPLES]
