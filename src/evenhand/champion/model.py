@@ -1,7 +1,9 @@
 """The model that users take away."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +44,17 @@ class Champion:
         """A row for each row of typed features, a column for each class."""
         if not len(features):
             return np.zeros((0, len(self.classes)))
-        rows = self.encoder.transform(features)
+        return self._blended(self.encoder.transform(features))
+
+    def probabilities_of_row(self, values: Mapping[str, Any]) -> np.ndarray:
+        """The same for one row of typed values, unless the champion `reads_table`."""
+        return self._blended(self.encoder.transform_row(values))
+
+    @property
+    def reads_table(self) -> bool:
+        return any(fitted.form == "table" for member in self.members for fitted in member.fits)
+
+    def _blended(self, rows: Encoded) -> np.ndarray:
         return self.blend.probabilities([member.scores(rows) for member in self.members]).T
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:

@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from evenhand.champion.model import Champion
+from evenhand.champion.one_row import OneRow
 from evenhand.champion.profile import ColumnSummary, Profile
 from evenhand.champion.strangeness import Watch, plausible_range
 from evenhand.reading.frames import as_frame
 from evenhand.table.departures import Ranges
 from evenhand.table.intake import Batch, Intake, NewRows
-from evenhand.table.notation import TEXT
 from evenhand.table.schema import Schema
 
 Tell = Callable[[str], None]
@@ -46,24 +47,42 @@ class Predictor:
         return Intake(self.schema, self._ranges)
 
     def probabilities(self, table: Any, tell: Tell = warn) -> np.ndarray:
-        batches = self.read(NewRows.of(as_frame(table)), tell)
+        raw = as_frame(table)
+        if self._one_row and (values := self._one_row.read(raw)):
+            return self.champion.probabilities_of_row(values)
+        batches = self.read(NewRows.of(raw), tell)
         return np.concatenate([self.champion.probabilities(batch.features) for batch in batches])
 
     def predict(self, table: Any, tell: Tell = warn) -> pd.DataFrame:
         raw = as_frame(table)
-        answers = [self.answers(batch.features) for batch in self.read(NewRows.of(raw), tell)]
-        return (pd.concat(answers) if len(answers) > 1 else answers[0]).set_axis(raw.index)
+        return self.answers(self.probabilities(raw, tell), raw.index)
 
-    def answers(self, features: pd.DataFrame) -> pd.DataFrame:
-        """The output's columns, for rows of typed features."""
-        classes, probabilities = self.champion.classes, self.champion.probabilities(features)
-        decided = self.champion.decide(probabilities)
-        columns = {"prediction": pd.array(classes, dtype=TEXT).take(decided)}
-        columns |= {f"p_{label}": column for label, column in zip(classes, probabilities.T, strict=True)}
-        columns["confidence"] = probabilities[np.arange(len(decided)), decided]
-        if self.champion.review_bar is not None:
-            columns["review"] = columns["confidence"] < self.champion.review_bar
-        return pd.DataFrame(columns)
+    def answers(self, probabilities: np.ndarray, index: pd.Index | None = None) -> pd.DataFrame:
+        """The output's columns."""
+        decided, bar = self.champion.decide(probabilities), self.champion.review_bar
+        confidence = probabilities[np.arange(len(decided)), decided]
+        columns = [
+            self._classes.take(decided),
+            *probabilities.T,
+            confidence,
+            *([] if bar is None else [confidence < bar]),
+        ]
+        answers = pd.DataFrame(dict(enumerate(columns)), index, copy=False)
+        answers.columns = self._output_names.view()  # making them anew would take longer than a small model does
+        return answers
+
+    @cached_property
+    def _classes(self) -> ExtensionArray:
+        return pd.array(self.champion.classes, dtype="str")
+
+    @cached_property
+    def _output_names(self) -> pd.Index:
+        review = [] if self.champion.review_bar is None else ["review"]
+        return pd.Index(["prediction", *(f"p_{label}" for label in self.champion.classes), "confidence", *review])
+
+    @cached_property
+    def _one_row(self) -> OneRow | None:
+        return None if self.champion.reads_table else OneRow(self.schema, self._ranges)
 
     @cached_property
     def _summaries(self) -> dict[str, ColumnSummary]:

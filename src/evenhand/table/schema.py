@@ -61,7 +61,7 @@ class Schema(Section):
 
     def cells_of(self, raw: pd.DataFrame) -> Cells:
         """The columns in use, as they were written."""
-        places, needed = self._places(raw), self.needed
+        places, needed = self.places(raw), self.needed
         self.require(places)
         columns = [column for _, column in raw.items()]
         return split_vectors({name: from_pandas(columns[places[name]]) for name in needed}, self.vectors)
@@ -74,7 +74,7 @@ class Schema(Section):
 
     def labels_of(self, raw: pd.DataFrame) -> pd.Series | None:
         """Each row's label, spelled as in training, or missing. None if the frame has no label column."""
-        place = self._places(raw).get(self.target)
+        place = self.places(raw).get(self.target)
         if place is None:
             return None
         labels = Notation(levels=tuple(self.classes)).spelled(from_pandas(raw.iloc[:, place]))
@@ -88,7 +88,8 @@ class Schema(Section):
                 f"{holder} lacks the {noun} {listed(missing, 20)}, which the model uses. Empty cells will do."
             )
 
-    def _places(self, raw: pd.DataFrame) -> dict[str, int]:
+    def places(self, raw: pd.DataFrame) -> dict[str, int]:
+        """Where each of the training table's columns is, of those that are there."""
         names = distinct_names(map(str, raw.columns.tolist()))
         if names == [str(position) for position in range(len(names))] and not set(names) >= set(self.needed):
             names = self.names_by_position(len(names)) or names

@@ -63,7 +63,7 @@ def _predict(
     """Yields the output's batches, and counts the labelled rows into `pairs`."""
     raw = None
     for batch in batches:
-        raw, answers = batch.raw, predictor.answers(batch.features)
+        raw, answers = batch.raw, predictor.answers(predictor.champion.probabilities(batch.features))
         if reasons:
             answers = answers.join(reasons_for(predictor, batch.features, reasons))
         truth = predictor.schema.labels_of(raw)
