@@ -1,4 +1,4 @@
-"""Ensembles of trees, asked directly. scikit-learn's checks for each tree are most of what one row costs."""
+"""Ensembles of trees, asked directly. Their wrappers' checks, tree by tree, are most of what one row costs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from evenhand.deciding.calibration import softmax
 from evenhand.learning.learners.sampled_tree import SampledTree
 
 Chances = Callable[[np.ndarray], np.ndarray]  # from a float32 matrix with no gaps
+LIBRARIES = ("sklearn.", "imblearn.", "xgboost.", "lightgbm.")
 FORESTS = ("RandomForestClassifier", "ExtraTreesClassifier", "BalancedRandomForestClassifier")
 
 
@@ -39,12 +40,24 @@ def _shortcut(estimator: Any) -> Chances | None:
         whole = all(len(part.classes_) == len(estimator.classes_) for part in parts)
         shortcuts = [_shortcut(part) for part in parts]
         return partial(_bag, shortcuts, estimator.estimators_features_) if whole and all(shortcuts) else None
-    return None
+    return _booster(estimator, kind)
+
+
+def _booster(estimator: Any, kind: str) -> Chances | None:
+    if kind == "LGBMClassifier" and estimator.objective_ in ("binary", "multiclass"):
+        return partial(_each_class, partial(estimator.booster_.predict, num_threads=1))  # it knows its best round
+    if kind != "XGBClassifier" or estimator.objective not in ("binary:logistic", "multi:softprob"):
+        return None
+    booster, rounds = estimator.get_booster(), (0, getattr(estimator, "best_iteration", -1) + 1)
+    predict = partial(
+        booster.inplace_predict, iteration_range=rounds, missing=estimator.missing, validate_features=False
+    )
+    return None if estimator.booster == "gblinear" else partial(_each_class, predict)
 
 
 def _library_class(estimator: Any) -> str:
-    """By name, so that imbalanced-learn need not be installed. A user's subclass may predict otherwise."""
-    return type(estimator).__name__ if type(estimator).__module__.startswith(("sklearn.", "imblearn.")) else ""
+    """By name, so that no library need be installed. A user's subclass may predict otherwise."""
+    return type(estimator).__name__ if type(estimator).__module__.startswith(LIBRARIES) else ""
 
 
 def _ballots(booster: Any) -> Chances | None:
@@ -57,6 +70,11 @@ def _ballots(booster: Any) -> Chances | None:
         chosen = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1), None] == booster.classes_
         ballots.append((tree.tree_, np.where(chosen, weight, -weight / others)))
     return partial(_boosted, ballots, booster.estimator_weights_.sum() * others)
+
+
+def _each_class(predict: Chances, matrix: np.ndarray) -> np.ndarray:
+    chances = predict(matrix)
+    return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
 
 
 def _forest(trees: list[Any], matrix: np.ndarray) -> np.ndarray:
