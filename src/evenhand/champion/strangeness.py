@@ -50,7 +50,7 @@ class Spread:
         if len(values) >= FEWEST_ROWS and not self.summary.clock and self._has_moved(np.sort(values)):
             found = f"most of its values run from {self._range(*np.quantile(values, [0.01, 0.99]))}"
             usual = self._range(self.summary.quantile(0.01), self.summary.quantile(0.99))
-        elif len(wild) > NOTABLE * len(values):
+        elif len(wild) > NOTABLE * len(self.sample):
             found = f"it has values such as {self._shown(wild[0])}"
             usual = self._range(self.summary.quantile(0), self.summary.quantile(1))
         else:
@@ -117,4 +117,5 @@ def _blank(losses: Losses, summary: ColumnSummary | None) -> str | None:
 
 def _too_many(count: int, rows: int, usual: float) -> bool:
     """More than chance explains, and enough to matter."""
-    return count - rows * usual > max(NOTABLE * rows * (1 - usual), 4 * sqrt(rows * usual * (1 - usual)))
+    allowed = max(NOTABLE * rows * (1 - usual), 4 * sqrt(rows * usual * (1 - usual)))
+    return count - rows * usual > allowed and usual**count < 0.001  # in a row or two, deviations tell too little
