@@ -86,7 +86,7 @@ def compare(path) -> pd.DataFrame:
         runs = ((0, EvenhandScaler()), (1, EvenhandScaler()), (0, make_pipeline(SimpleImputer(), StandardScaler())))
         same, reseeded, standard = (plain_score(comparison, cell.remedy, cell.model, *run) for run in runs)
         gaps = {"gap": cell.f1_macro - same, "noise": reseeded - same, "standard_gap": cell.f1_macro - standard}
-        cells[cell.model, cell.remedy] = gaps
+        cells[cell.model, cell.remedy] = gaps | {"kept_a_class": float("whole class" in cell.note)}
     return pd.DataFrame(cells).T
 
 
@@ -99,7 +99,11 @@ def main() -> None:
     cells.index.names = ["table", "learner", "sampler"]
     if arguments.cells:
         cells.to_csv(arguments.cells)
-    print(f"The library scored {cells.gap.count()} of {len(cells)} cells. Their mean gap is {cells.gap.mean():+.4f}.\n")
+    kept = cells.pop("kept_a_class") == 1
+    print(f"The library scored {cells.gap.count()} of {len(cells)} cells.")
+    print(f"In {kept.sum()}, Evenhand kept a class that it removes, for a mean gap of {cells.gap[kept].mean():+.4f}.")
+    cells = cells[~kept]
+    print(f"The mean gap of the others is {cells.gap.mean():+.4f}.\n")
     for key in cells.index.names:
         print(f"Sizes of the differences, by {key}:")
         show(cells.abs().groupby(key).agg(["mean", "max"]))

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from evenhand.learning.importing import construct
 from evenhand.project.python_call import call_comparison
-from evenhand.report.paper.paragraph import methods_paragraph
+from evenhand.report.paper.paragraph import departures, methods_paragraph
 from evenhand.report.paper.references import SOURCE_OF, SOURCES
 from evenhand.report.paper.resolved import write_settings
 from evenhand.report.results import Results
@@ -69,3 +69,10 @@ def test_the_paragraph_tells_what_ran_and_cites_only_that(comparison):
     cited = [reference.split()[0] for reference in methods.references]
     assert cited == ["Batista", "Breiman", "Chawla", "Fan", "Lemaître", "Mani", "Pedregosa", "Tomek"]
     assert set(SOURCE_OF.values()) <= set(SOURCES)
+
+
+def test_a_note_is_laid_at_the_door_of_the_model_or_remedy_that_caused_it():
+    notes = {"a+none": "Sampled.", "a+s": "Fewer. Sampled.", "a+t": "Fewer. Sampled."}
+    notes |= {"b+none": None, "b+s": "Fewer. Approximate.", "b+t": "Fewer."}
+    cells = [{"name": name, "model": name[0], "remedy": name[2:], "note": note} for name, note in notes.items()]
+    assert departures(cells) == ["For a: Sampled.", "For b+s: Approximate.", "For s and t: Fewer."]

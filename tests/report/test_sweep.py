@@ -83,7 +83,7 @@ def test_each_metric_of_a_sweep_gets_its_own_ranks(job, tmp_path):
     assert (leaders["remedies", "g_mean"], leaders["remedies", "brier"]) == ("smote", "none")
     pairs = pd.read_csv(tmp_path / "reports" / "pairs.csv").query("compared == 'cells'")
     assert (pairs["wins"] == 8).all() and pairs["p_holm"].tolist() == pytest.approx([6 * 2 / 256] * 12)
-    assert lines[1].startswith("By G-mean: Of 4 cells") and "Wilcoxon-Holm separates tree + smote from" in lines[1]
+    assert lines[0].startswith("By G-mean: Of 4 cells") and "Wilcoxon-Holm separates tree + smote from" in lines[0]
     assert (tmp_path / "reports" / "figures" / "critical_difference_remedies_brier.svg").is_file()
 
 

@@ -41,6 +41,10 @@ class Pool:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def synthetic(self) -> np.ndarray:
+        return self.origin == SYNTHETIC
+
     def take(self, chosen: np.ndarray) -> "Pool":
         return Pool(self.matrix[chosen], self.labels[chosen], self.origin[chosen], self.copies[chosen])
 

@@ -21,7 +21,9 @@ MOST_ROWS_OF = {
     (over.SMOTEN, over.SVMSMOTE, over.KMeansSMOTE, under.ClusterCentroids): 10_000,
     (under.CondensedNearestNeighbour,): 5_000,
 }
+WITHIN_CLASS = (over.SMOTE, over.SMOTENC)  # these look only inside the classes that they grow
 TINY = 5  # a class with no more rows than this lacks the neighbours that samplers ask for
+CAPPED = "Synthetic rows were capped to bound memory, and are repeated instead."
 REFUSALS = (ValueError, RuntimeError)  # how samplers say that the rows do not suit them
 
 
@@ -33,7 +35,7 @@ def resample(
     guard, pool = _Guard(rows, seed, max_rows, distinct_per_row), Pool.of(rows.matrix, rows.labels)
     for sampler in samplers if np.count_nonzero(rows.counts) > 1 else []:
         pool = guard.apply(sampler, pool)
-    real, made = pool.origin != SYNTHETIC, pool.take(pool.origin == SYNTHETIC)
+    real, made = ~pool.synthetic, pool.take(pool.synthetic)
     copies = np.concatenate([np.bincount(pool.origin[real], pool.copies[real], len(rows.labels)), made.copies])
     return Sample(copies.astype(np.int32), np.ones(len(rows.costs)), made.matrix, made.labels, tuple(guard.notes))
 
@@ -58,15 +60,22 @@ class _Guard:
             self.note("The table's own categories took the place of categorical_features; data.categorical sets them.")
         most = self.max_rows or next((n for kinds, n in MOST_ROWS_OF.items() if isinstance(sampler, kinds)), MOST_ROWS)
         out = (self._grow if isinstance(sampler, BaseOverSampler) else self._in_blocks)(sampler, pool, most)
-        if (out.origin == SYNTHETIC).sum() > self._room:  # a sampler that did not say how many rows it would make
-            made = out.take(out.origin == SYNTHETIC)
-            fewer = self._repeated(made.take(thin(made.labels, self._room, self.seed)[0]), _totals(made))
-            out = Pool.joined([out.take(out.origin != SYNTHETIC), fewer])
-            self.note("Synthetic rows were capped to bound memory, and are repeated instead.")
-        emptied = ~np.isin(pool.labels, out.labels)
-        if emptied.any():
+        if self.rows.layout.levels and not reads_codes(sampler) and out.synthetic.sum() > pool.synthetic.sum():
+            self.note(f"{_name(sampler)} has no form for categories: each new row took its nearest levels.")
+        if (emptied := ~np.isin(pool.labels, out.labels)).any():
             self.note(f"{_name(sampler)} would have removed a whole class, which was kept instead.")
-        return Pool.joined([out, pool.take(emptied)])
+            out = Pool.joined([out, pool.take(emptied)])
+        return self._within_memory(out)
+
+    def _within_memory(self, pool: Pool) -> Pool:
+        """For a sampler that does not say beforehand how many rows it will make."""
+        if pool.synthetic.sum() <= self._room:
+            return pool
+        self.note(CAPPED)
+        made = pool.take(pool.synthetic)
+        totals = dict(enumerate(np.bincount(made.labels, made.copies).astype(int).tolist()))
+        fewer = made.take(thin(made.labels, self._room, self.seed)[0])
+        return Pool.joined([pool.take(~pool.synthetic), self._repeated(fewer, totals)])
 
     @property
     def _room(self) -> int:
@@ -95,7 +104,7 @@ class _Guard:
             return self._oversample(sampler, pool, wanted)
         kept, stands_for = thin(pool.labels, most, self.seed)
         cut = set(pool.labels[kept][stands_for > 1].tolist())
-        if type(sampler) in (over.SMOTE, over.SMOTENC):  # these look only inside the classes that they grow
+        if type(sampler) in WITHIN_CLASS:
             cut &= {label for label, count in wanted.items() if count}
         if cut:
             self.note(f"{_name(sampler)} built on a sample of {most:,} rows that keeps every rare row.")
@@ -111,7 +120,7 @@ class _Guard:
             if asked != wanted:
                 self.note(f"At most {self.distinct_per_row} different rows were made for each real one, then repeated.")
         if (total := sum(asked.values())) > self._room:
-            self.note("Synthetic rows were capped to bound memory, and are repeated instead.")
+            self.note(CAPPED)
             asked = {label: count and max(count * self._room // total, 1) for label, count in asked.items()}
         return asked
 
@@ -129,13 +138,12 @@ class _Guard:
             out = resample_once(aiming, pool, self.rows)
         except REFUSALS:
             out = Pool.joined([pool, *(self._one_class(sampler, pool, label, wanted[label]) for label in growing)])
+        grown = np.bincount(out.labels, minlength=len(sizes)) != sizes
         for label in growing:
-            if (out.labels == label).sum() == sizes[label]:
+            if not grown[label]:
                 self.note(
                     f"{_name(sampler)} found no rows of {self.rows.classes[label]!r} to build on, and added none."
                 )
-        if self.rows.layout.levels and not reads_codes(sampler) and (out.origin == SYNTHETIC).any():
-            self.note(f"{_name(sampler)} has no form for categories: each new row took its nearest levels.")
         return out
 
     def _one_class(self, sampler: Any, pool: Pool, label: int, count: int) -> Pool:
@@ -145,13 +153,15 @@ class _Guard:
             self.note("A class with one training row was repeated, as it has no neighbour.")
             return pool.take(np.repeat(members, count))
         aiming = self._aiming(self._fewer_neighbours(sampler, len(members), len(pool)), {label: len(members) + count})
+        if type(sampler) in WITHIN_CLASS:  # one outside row meets the demand for two classes
+            pool = pool.take(np.append(members, np.argmax(pool.labels != label)))
         try:
             return _added(resample_once(aiming, Pool.of(pool.matrix, pool.labels), self.rows))
         except REFUSALS as error:
             # These three refuse a class with no hard rows, support vectors or clusters. A bad parameter is a TypeError.
             if isinstance(error, TypeError) or not isinstance(sampler, over.ADASYN | over.SVMSMOTE | over.KMeansSMOTE):
                 raise
-            return pool.take(members[:0])
+            return pool.take(np.arange(0))
 
     def _fewer_neighbours(self, sampler: Any, class_size: int, pool_size: int) -> Any:
         fewer = {}
@@ -200,12 +210,8 @@ class _Guard:
 
 def _added(out: Pool) -> Pool:
     """The rows that an oversampler added to a pool in which each row had its own number."""
-    added = out.take((out.origin == SYNTHETIC) | pd.Index(out.origin).duplicated())
+    added = out.take(out.synthetic | pd.Index(out.origin).duplicated())
     return replace(added, origin=np.full(len(added), SYNTHETIC))
-
-
-def _totals(pool: Pool) -> dict[int, int]:
-    return dict(enumerate(np.bincount(pool.labels, pool.copies).astype(int).tolist()))
 
 
 def _name(sampler: Any) -> str:

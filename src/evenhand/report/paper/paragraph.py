@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from evenhand.report.paper.references import SOURCE_OF, cited_in
 from evenhand.report.paper.resolved import import_path
 from evenhand.report.results import Results, Row
 from evenhand.report.wording import joined
-from evenhand.settings import ModelSpec, RemedySpec
+from evenhand.settings import NO_REMEDY, ModelSpec, RemedySpec
 from evenhand.versions import installed
 
 LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm")  # a class from elsewhere may only share a name with theirs
@@ -39,17 +39,21 @@ def methods_paragraph(results: Results) -> Methods:
     return Methods(text, cited_in(text))
 
 
-def departures(cells: Iterable[Row]) -> list[str]:
+def departures(cells: list[Row]) -> list[str]:
     """Each sentence of the cells' notes once, after the models or remedies that it concerns."""
     concerned = defaultdict(list)
     for cell in cells:
         for sentence in filter(None, re.split(r"(?<=\.) (?=[A-Z])", cell["note"] or "")):
             concerned[sentence].append(cell)
-    lines = []
-    for sentence, own in concerned.items():
-        names = min((sorted({cell[key] for cell in own}) for key in ("remedy", "model")), key=len)
-        lines.append(f"For {_listed([own[0]['name']] if len(own) == 1 else names)}: {sentence}")
-    return sorted(lines)
+    return sorted(f"For {_listed(_in_common(own, cells))}: {sentence}" for sentence, own in concerned.items())
+
+
+def _in_common(own: list[Row], cells: list[Row]) -> list[str]:
+    """What holds with no remedy is the model's doing, and what holds for every model is the remedy's."""
+    used = {cell["remedy"] for cell in own}
+    if NO_REMEDY in used:
+        return sorted({cell["model"] for cell in own})
+    return sorted(used if sum(cell["remedy"] in used for cell in cells) == len(own) else (cell["name"] for cell in own))
 
 
 def _table(results: Results) -> Iterator[str]:

@@ -18,10 +18,13 @@ Scores = dict[str, list[float]]  # a method's score on each data set
 
 def rankings(sweep: Sweep) -> list[Row]:
     settings = _on_every_table(sweep, [(job.label(sweep.choices), job.table, sweep.score(job)) for job in sweep.jobs])
-    compared = [(sweep, "settings", "Each score is the champion's expected score.", settings)]
-    compared += [(part, *comparison) for part in sweep.by_metric() for comparison in _cell_comparisons(part)]
+    parts = sweep.by_metric()
+    jobs = [(sweep, "settings", "Each score is the champion's expected score.", settings)]
+    cells = [(part, *comparison) for part in parts for comparison in _cell_comparisons(part)]
+    # Whoever varies the metric wants the ranks by each, and the champions' macro F1 is an aside.
+    compared = jobs + cells if len(parts) == 1 else cells + jobs
     return [
-        _ranking(part, noun, basis, scores, one_metric=len(sweep.by_metric()) == 1)
+        _ranking(part, noun, basis, scores, one_metric=len(parts) == 1)
         for part, noun, basis, scores in compared
         if len(scores) > 1 and len(part.tables) > 1
     ]
