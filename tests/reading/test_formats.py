@@ -1,6 +1,7 @@
 """Formats that declare what their columns are."""
 
 import datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,12 @@ def test_statistical_packages(prepared, conformed, tmp_path, writer):
     assert conformed(path, result.schema).equals(result.table.features)
     with pytest.raises(UserError, match="cut off"):
         prepared(path.read_bytes()[:700])
+
+
+def test_sas(prepared):
+    table = prepared(Path(__file__).with_name("doses.sas7bdat.xz")).table  # made up, and written by ReadStat
+    np.testing.assert_array_equal(table.features["dose"], [1.5, 2.25, np.nan, 4, 1.5, 3])
+    assert table.features["town"].tolist() == ["Köln", "Paris"] * 3
 
 
 @pytest.mark.parametrize("version", [114, 118])

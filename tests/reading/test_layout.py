@@ -77,6 +77,21 @@ def test_a_row_above_a_complete_header_is_a_title(prepared, above):
     assert list(prepared(f"{above}\n{HEADER}\n{BODY}").columns) == ["age", "dose", "town"]
 
 
+@pytest.mark.parametrize("roles", ["\t\tclass", "\t\t", "m\t\tc"])
+def test_oranges_letters_are_no_values_though_the_columns_have_them_too(prepared, conformed, roles):
+    rows = pd.DataFrame({"p": RANDOM.choice(list("cdm"), 40), "q": RANDOM.choice(list("dx"), 40), "y": PEOPLE["cured"]})
+    content = f"p\tq\ty\nd\td\td\n{roles}\n" + rows.to_csv(sep="\t", header=False, index=False)
+    result = prepared(content)
+    assert (result.table.classes, len(conformed(content, result.schema))) == (["no", "yes"], 40)
+
+
+def test_questions_above_identifiers_and_free_text(prepared):
+    rows = "".join(
+        f"R_{n}x,the {'abcdef'[n % 6]} part {'ghijklm'[n % 7]} broke,{'ab'[n % 4 // 2]}\n" for n in range(40)
+    )
+    assert prepared(f"id,Q1,Q2\nResponse ID,What happened?,Rating\n{rows}").table.classes == ["a", "b"]
+
+
 def test_orange_declares_the_label(prepared):
     assert prepared(f"{HEADER}\nc,c,d,d\n,,class,\n{BODY}").schema.target == "town"
 
@@ -84,7 +99,7 @@ def test_orange_declares_the_label(prepared):
 @pytest.mark.parametrize("separator", [",", " ", "\t"])
 def test_a_header_that_is_one_name_short_aligns_to_the_right(prepared, conformed, separator):
     content = PEOPLE.set_index("cured").to_csv(sep=separator, index_label=False)
-    result = prepared(content, target="Unnamed: 0")
+    result = prepared(content, target="0")
     assert result.table.features.to_dict("list") == pd.read_csv(io.StringIO(content), sep=separator).to_dict("list")
     assert result.table.classes == ["no", "yes"]
     assert conformed(content, result.schema).equals(result.table.features)

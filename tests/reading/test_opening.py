@@ -167,6 +167,8 @@ def test_settings_override_what_is_detected(prepared):
     table = prepared(CSV.replace(",", "~").encode("mac_roman"), separator="~", encoding="mac_roman").table
     assert table.features["town"].tolist() == TOWNS
     assert len(prepared(CSV, header=False).table.rows) == 9
+    with pytest.raises(UserError, match=r"data\.encoding .*latin-99"):
+        prepared(CSV, encoding="latin-99")
 
 
 def test_a_quotation_mark_in_unquoted_tabs_swallows_no_rows(prepared):

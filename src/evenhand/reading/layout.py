@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted
 from evenhand.reading.header import completed, find_header
-from evenhand.reading.likeness import Columns, Row
+from evenhand.reading.likeness import Columns, Row, known_share
 from evenhand.reading.limits import check_shape
 from evenhand.reading.names import distinct_names, match_names
 from evenhand.reading.source import Batches, ReadRequest, Source
@@ -38,13 +38,13 @@ class FileLayout:
     def source(self, batches: Batches) -> Source:
         """`batches` gives every row from `start` on."""
         headings = self.header[1:]
-        marked = [name for row in headings[1:] for name, cell in zip(self.names, row, strict=False) if cell == "class"]
+        roles = dict(zip(headings[1], self.names, strict=False)) if len(headings) > 1 else {}  # as Orange writes them
         return Source(
             self.names,
             lambda: self._without_footer(map(self._without_filler, batches())),
             self.findings,
             named=bool(self.header),
-            target=next(iter(marked), None),  # as Orange marks it
+            target=roles.get("class") or roles.get("c"),
             headings=tuple(dict.fromkeys(cell for row in headings for cell in row if cell)),
         )
 
@@ -134,7 +134,8 @@ def _headings(header: Row, below: Sequence[Row], columns: Columns, request: Read
         cells = dict(enumerate(row))
         names_the_gaps = bool(gaps) and all(map(cells.get, gaps))
         as_in_training = set(row) <= {"", *request.usual_headings}
-        would_be_a_class = bool(cells.get(label)) and len(columns.compare(row)[1]) > 1
+        odd = columns.compare(row)[1]
+        would_be_a_class = cells.get(label) in odd and (len(odd) > 1 or known_share(row) == 1)
         return columns.describes(row) or names_the_gaps or as_in_training or would_be_a_class
 
     headings = list(takewhile(columns.is_unlike, below[:-1][:MOST_HEADINGS]))

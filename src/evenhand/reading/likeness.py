@@ -16,9 +16,10 @@ from evenhand.reading.numbers import parse_numbers
 VALUE = re.compile(r"[-+(\u2212$€£¥ ]*[.,]?\d([\d.,:/'\xa0+-]| \d{3}| \d+:)*([eET][-+]?[\d:.+-]+Z?)?[ %)$€£¥]*|-?inf")
 UNIT_OR_TYPE = re.compile(
     r"[(\[].*[)\]]|[°%$€£].{0,2}|\w{1,4}/\w{1,4}|[kcmµn]?([mgslwv]|pa|hz)[23²³]?|min|h|in|ft|lbs?|(year|month|day)s"
-    r"|usd|eur|gbp|(open-ended )?response|\{\"importid.*|[cdt]|continuous|discrete|string|time|class|meta|ignore",
+    r"|usd|eur|gbp|(open-ended )?response|\{\"importid.*|[cdit]|continuous|discrete|string|time|class|meta|ignore",
     re.IGNORECASE,
 )
+DIGIT = re.compile(r"\d")
 COMMENT = re.compile(r"#+ |##|;;|```")
 NOTE = re.compile(
     rf"{COMMENT.pattern}|#\D+$|\*|\(?\d+ (rows|records)"
@@ -38,10 +39,17 @@ def filled(row: Row) -> dict[int, str]:
     return {place: cell for place, cell in enumerate(row) if cell.lower() not in NO_VALUE}
 
 
+def known_share(row: Row) -> float:
+    """Of the filled cells, those that name a unit or a type."""
+    known = [bool(UNIT_OR_TYPE.fullmatch(cell)) for cell in filled(row).values()]
+    return sum(known) / max(1, len(known))
+
+
 class Columns:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.numeric: dict[int, list[str]] = {}
         self.repeating: dict[int, Counter[str]] = {}
+        self.coded: set[int] = set()  # every cell has a digit, as in identifiers and dates
         self.starts_with_prose = median([len(row[0].split()) for row in rows] or [0]) >= 3
         width = max(map(len, rows), default=0)
         # The last columns are sampled too, as the label may be the only telling one in a wide table.
@@ -52,12 +60,15 @@ class Columns:
                 self.numeric[place] = cells
             elif len(set(cells)) > 1 and (len(set(body)) <= len(body) / 2 or len(set(cells[1:])) <= len(cells) / 2):
                 self.repeating[place] = Counter(cells)
+            elif len(body) > 5 and all(map(DIGIT.search, body)):
+                self.coded.add(place)
 
     def compare(self, row: Row) -> tuple[int, list[str]]:
         """How many of the row's cells are like their columns, and those that are not."""
         cells = filled(row)
         alike = {place: is_value(cells[place]) for place in cells.keys() & self.numeric}
         alike |= {place: self.repeating[place][cells[place]] > 1 for place in cells.keys() & self.repeating}
+        alike |= {place: False for place in cells.keys() & self.coded if not DIGIT.search(cells[place])}
         return sum(alike.values()), [cells[place] for place, fits in alike.items() if not fits]
 
     def is_data(self, row: Row) -> bool:
@@ -70,14 +81,13 @@ class Columns:
     def is_unlike(self, row: Row) -> bool:
         """In a wide heading a few cells fit by chance. A placeholder in several columns counts once."""
         alike, odd = self.compare(row)
-        return 5 * alike <= max(len(set(odd)), len(list(filter(UNIT_OR_TYPE.fullmatch, odd))))
+        return 5 * alike <= len(set(odd)) or (bool(odd) and known_share(row) > 0.6)
 
     def describes(self, row: Row) -> bool:
         """Whether the row is plainly one of units, types or descriptions, or a ruled line."""
         cells, words = list(filled(row).values()), self.words_for_numbers(row)
-        known = list(filter(UNIT_OR_TYPE.fullmatch, cells))
         # Among categories, `m` and `d` are as likely to be values.
-        if len(known) > len(cells) / 2 and (words or max(map(len, known)) > 3):
+        if known_share(row) > 0.5 and (words or known_share([cell for cell in cells if len(cell) > 3]) > 0.5):
             return True
         return len(words) >= 3 or len(words) == len(cells) == 2 or not "".join(row).strip("-=: ")
 

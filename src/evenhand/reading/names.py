@@ -37,10 +37,8 @@ def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
 
 
 def find_column(name: str, names: Sequence[str], setting: str, file: str) -> str:
-    found = match_names([name], names)
-    if found:
-        return found[name]
-    if f"column_{name}" in names:
-        return f"column_{name}"
+    for spelling in (name, f"column_{name}", f"Unnamed: {name}"):
+        if found := match_names([spelling], names):
+            return found[spelling]
     unnamed = " It seems to have no header; if it has one, set data.header=true." if names[0] == "column_0" else ""
     raise UserError(f"{setting} names {name!r}, but {file} has no such column. {suggest(name, names)}{unnamed}")

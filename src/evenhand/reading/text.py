@@ -56,7 +56,11 @@ class TextFile:
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
-        with unpacked(self.request.path) as content, io.TextIOWrapper(content, self.encoding) as stream:
+        with unpacked(self.request.path) as content:
+            try:
+                stream = io.TextIOWrapper(content, self.encoding)
+            except LookupError as error:
+                raise UserError(f"Set data.encoding to one such as utf-8 or cp1252 ({error}).") from None
             yield stream
 
     def read_block(self, stream: IO[str], size: int | None = None) -> str:
