@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.table.new_rows import read_batches
+from evenhand.reading.source import ReadRequest
+from evenhand.table.new_rows import read_whole
 
 RANDOM = np.random.default_rng(0)
 PEOPLE = pd.DataFrame(
@@ -138,7 +139,7 @@ def test_an_odd_row_is_a_row_wherever_it_stands(prepared, save, odd, repeating):
     for place in (0, 15, 30):
         lines = [*rows[:place], odd, *rows[place:]]
         content = "\n".join(["firm,income,churn", *lines, ""])
-        read = pd.concat(read_batches(save(content, "new.csv"), schema))
+        read = read_whole(ReadRequest(save(content, "new.csv")), schema)[0]
         assert read.index.size == 31
         assert read["income"].iloc[(place + 1) % 31] == float(lines[(place + 1) % 31].split(",")[1])
         trained = prepared(content)
