@@ -1,18 +1,25 @@
 # Evenhand's pipeline. `configure` composes conf/ with params.yaml and writes each stage's own settings, so a stage
-# runs again only when something that it reads has changed. `persist` keeps the last results when a stage fails.
+# runs again only when something that it reads has changed. Each also names its main keys of params.yaml, for
+# `dvc status` and `dvc repro --dry`. `persist` keeps the last results when a stage fails.
 stages:
   configure:
-    cmd: python stage.py configure
-    always_changed: true # it also digests what DVC cannot see, such as library versions and your own model classes
+    cmd: python3 stage.py configure
     deps:
       - conf
+      - src/evenhand/settings.py
+      - src/evenhand/project/configuration
+      - src/evenhand/project/stages
     params:
       - params.yaml:
     outs:
-      - data/settings
+      - data/settings: {persist: true}
+      # Links. They change with your own classes and data.test_path, and break when a library is upgraded.
+      - data/watched/own: {cache: false}
+      - data/watched/libraries/evenhand: {cache: false}
 
   prepare:
-    cmd: python stage.py prepare
+    cmd: python3 stage.py prepare
+    params: [data, split, seed]
     deps:
       - ${data.path}
       - data/settings/prepare.yaml
@@ -23,7 +30,8 @@ stages:
       - data/prepared
 
   split:
-    cmd: python stage.py split
+    cmd: python3 stage.py split
+    params: [split, seed]
     deps:
       - data/prepared
       - data/settings/split.yaml
@@ -34,7 +42,8 @@ stages:
       - data/split
 
   resample:
-    cmd: python stage.py resample
+    cmd: python3 stage.py resample
+    params: [preset, remedies, seed]
     deps:
       - data/prepared
       - data/split
@@ -51,7 +60,8 @@ stages:
       - data/resampled
 
   train:
-    cmd: python stage.py train
+    cmd: python3 stage.py train
+    params: [preset, models, remedies, seed]
     deps:
       - data/resampled
       - data/settings/train.yaml
@@ -68,7 +78,8 @@ stages:
       - data/training.json
 
   evaluate:
-    cmd: python stage.py evaluate
+    cmd: python3 stage.py evaluate
+    params: [metric, costs, require, seed]
     deps:
       - data/prepared
       - data/split
@@ -88,9 +99,11 @@ stages:
       - reports/leaderboard.csv: {cache: false, persist: true}
       - reports/per_class.csv: {cache: false, persist: true}
       - reports/predictions.parquet: {persist: true}
+      - reports/scores.parquet: {persist: true}
 
   champion:
-    cmd: python stage.py champion
+    cmd: python3 stage.py champion
+    params: [metric, costs, require, champion, seed]
     deps:
       - data/prepared
       - data/split
@@ -112,7 +125,8 @@ stages:
       - reports/metrics.json: {cache: false, persist: true}
 
   report:
-    cmd: python stage.py report
+    cmd: python3 stage.py report
+    params: [data, split, preset, models, remedies, metric, costs, require, champion, seed]
     deps:
       - data/prepared
       - data/split
@@ -141,11 +155,14 @@ stages:
       - reports/report.md: {cache: false, persist: true}
       - reports/data.json: {cache: false, persist: true}
       - reports/run.json: {cache: false, persist: true}
+      - reports/segments.csv: {cache: false, persist: true}
+      - reports/settings.yaml: {cache: false, persist: true}
       - reports/figures: {cache: false, persist: true}
       - reports/plots: {cache: false, persist: true}
 
   track:
-    cmd: python stage.py track
+    cmd: python3 stage.py track
+    params: [data, split, preset, models, remedies, metric, costs, require, champion, seed]
     deps:
       - data/prepared
       - data/scores

@@ -19,7 +19,8 @@ def find_python():
         candidates.append(Path(record.read_text(encoding="utf-8")))
     if shutil.which("evenhand"):
         candidates.append(Path(shutil.which("evenhand")).resolve())
-    pythons = [command.with_name("python" + command.suffix) for command in candidates if command.is_file()]
+    commands = [command for command in candidates if command.is_file()]
+    pythons = [command.with_name(name + command.suffix) for command in commands for name in ("python", "python3")]
     return next((str(python) for python in pythons if python.is_file() and python != Path(sys.executable)), None)
 
 

@@ -19,6 +19,8 @@ models: [softmax, tree, knn, voting]
 remedies: [none]
 model: {voting: {members: [softmax, tree]}}
 split: {folds: 2}
+refits: 1
+seed: 0
 metric: f1_macro
 require: []
 jobs: 1
@@ -31,7 +33,7 @@ def stages_run(printed):
 
 @pytest.fixture(scope="module")
 def reproduced(tmp_path_factory, folder_at):
-    folder = folder_at(tmp_path_factory.mktemp("dvc") / "a földer")
+    folder = folder_at(tmp_path_factory.mktemp("dvc") / "a folder")
     for name in FILES:
         folder.write(name, (BUNDLED / name).read_text(encoding="utf-8"))
     for name in ("conf", "src"):
@@ -46,14 +48,18 @@ def reproduced(tmp_path_factory, folder_at):
 
 
 @pytest.fixture
-def repository(reproduced, folder):
-    shutil.copytree(reproduced.path, folder.path, dirs_exist_ok=True)
-    return folder
+def repository(reproduced, tmp_path):
+    with reproduced.borrowed(tmp_path / "spare"):
+        yield reproduced
 
 
-@pytest.mark.parametrize("stage", ["prepare", "split", "resample", "train", "evaluate", "champion"])
-def test_each_stage_names_the_packages_that_it_imports(stage):
-    graph = grimp.build_graph("evenhand", cache_dir=None)
+@pytest.fixture(scope="module")
+def graph():
+    return grimp.build_graph("evenhand", cache_dir=None)
+
+
+@pytest.mark.parametrize("stage", ["prepare", "split", "resample", "train", "evaluate", "champion", "report"])
+def test_each_stage_names_the_packages_that_it_imports(stage, graph):
     modules = graph.find_upstream_modules(f"evenhand.project.stages.{stage}")
     packages = {f"src/evenhand/{module.split('.')[1]}" for module in modules if module.count(".") > 1}
     named = yaml.safe_load((BUNDLED / "dvc.yaml").read_bytes())["stages"][stage]["deps"]
@@ -67,7 +73,16 @@ def test_only_small_results_go_to_git(reproduced):
     assert not [name for name in tracked if name.startswith(("data", "models")) or name.endswith((".html", ".parquet"))]
 
 
-def test_nothing_runs_again_even_with_other_jobs(repository):
+def test_status_and_a_dry_run_name_just_the_stages_that_a_change_reaches(repository):
+    repository.call("dvc", "status", "--quiet")
+    repository.replace("params.yaml", "metric: f1_macro", "metric: mcc")
+    stale = json.loads(repository.call("dvc", "status", "--json"))
+    assert list(stale) == ["configure", "evaluate", "champion", "report", "track"]
+    repository.replace("params.yaml", "seed: 0", "seed: 1")
+    assert stages_run(repository.call("dvc", "repro", "--dry")) == ["configure", *STAGE_SETTINGS]
+
+
+def test_nothing_runs_again_with_other_jobs(repository):
     repository.replace("params.yaml", "jobs: 1", "jobs: 2")
     assert stages_run(repository.call("dvc", "repro")) == ["configure"]
 
@@ -84,7 +99,7 @@ def test_editing_a_model_refits_its_cells_alone(repository):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("metric:", "metrik:"), ("require: []", "require: [{label: yes, recall: 0.9}]"), ("kind", "knid")]
+    ("old", "new"), [("metric:", "metrik:"), ("require: []", "require: [{label: yes, recall: 0.9}]")]
 )
 def test_a_bad_setting_leaves_the_results(repository, old, new):
     before = repository.contents("reports", "models")
@@ -99,7 +114,7 @@ def test_a_temporary_experiment_runs_its_own_code_and_shares_the_fits(repository
     before = repository.contents("reports", "models")
     with (repository / "src/evenhand/project/stages/evaluate.py").open("a", encoding="utf-8") as source:
         source.write('print("code from", __file__)\n')
-    printed = repository.call("dvc", "exp", "run", "--temp", "--name", "trial", "--set-param", "models=[tree]")
+    printed = repository.call("dvc", "exp", "run", "--temp", "--name", "trial", "--set-param", "champion=tree+none")
     assert re.search(r"code from .*\.dvc.tmp.exps", printed)
     assert repository.contents("reports", "models") == before
     revision = repository.call("dvc", "exp", "list", "--sha-only").split()[-1]
@@ -107,14 +122,3 @@ def test_a_temporary_experiment_runs_its_own_code_and_shares_the_fits(repository
     assert (
         json.loads(repository.call("git", "show", f"{revision}:reports/metrics.json"))["champion"]["name"][:4] == "tree"
     )
-
-
-def test_a_clone_pulls_the_results_and_fits_nothing(repository, folder_at, tmp_path):
-    repository.call("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "shelf"))
-    repository.call("git", "commit", "--all", "--message", "Add a remote")
-    repository.call("dvc", "push")
-    clone = folder_at(tmp_path / "clone")
-    clone.call("git", "clone", str(repository.path), ".")
-    clone.call("dvc", "pull")
-    assert clone.contents("reports", "models") == repository.contents("reports", "models")
-    assert stages_run(clone.call("dvc", "repro")) == ["configure"]

@@ -1,8 +1,12 @@
 from evenhand.execution.digests import own_code
 from evenhand.project.location import BUNDLED
 from evenhand.project.stages import fingerprints as module
-from evenhand.project.stages.fingerprints import fingerprints
+from evenhand.project.stages.fingerprints import Inputs
 from evenhand.settings import STAGE_SETTINGS
+
+
+def fingerprints(settings, root):
+    return Inputs.of(settings, root).fingerprints()
 
 
 def changed(before, after):

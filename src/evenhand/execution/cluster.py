@@ -2,11 +2,13 @@
 
 import logging
 import multiprocessing
+import operator
 import pickle
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -34,7 +36,7 @@ class DaskEngine:
     def __init__(self, workers: int, address: str | None, shared: Any) -> None:
         self._workers, self._address, self._data = workers, address, shared
         self._resources = ExitStack()
-        self._shared: Future | None = None
+        self._call: Future | None = None
 
     def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[tuple[int, Any]]:
         suspects = []
@@ -53,13 +55,11 @@ class DaskEngine:
     def _run(self, function: Callable[[Any, Any], Any], tasks: dict[int, Any]) -> Iterator[tuple[int, Any]]:
         if not tasks:
             return
-        shared = self._shared = self._shared or self._share(self._connect())
-        # Tasks travel pickled, or Dask would search them for keys and calls of its own.
-        indexes = {
-            shared.client.submit(_call, shared, cloudpickle.dumps((function, task)), pure=False, priority=-index): index
-            for index, task in tasks.items()
-        }
-        for future, outcome in as_completed(indexes, loop=shared.client.loop, with_results=True, raise_errors=False):
+        call = self._call = self._call or self._share(self._connect())
+        # All of Evenhand's travels pickled. The scheduler then need not have it, nor search tasks for keys of its own.
+        submit = partial(call.client.submit, operator.call, call, pure=False)
+        indexes = {submit(cloudpickle.dumps((function, task)), priority=-index): index for index, task in tasks.items()}
+        for future, outcome in as_completed(indexes, loop=call.client.loop, with_results=True, raise_errors=False):
             if future.status != "finished":
                 outcome = _failure(future)
             yield indexes.pop(future), outcome
@@ -100,7 +100,7 @@ class DaskEngine:
         """Send the data once, as a task: unlike scattered data, the scheduler can restore it when workers die."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            content = pickle.dumps(self._data, protocol=pickle.HIGHEST_PROTOCOL)
+            content = pickle.dumps(partial(_call, self._data), protocol=pickle.HIGHEST_PROTOCOL)
             return client.submit(pickle.loads, content, key=f"shared-{uuid4().hex}")
 
 

@@ -1,12 +1,14 @@
-"""Sets up this process, and through the environment the workers that it starts."""
+"""This process, and the workers and programs that it starts."""
 
 import atexit
 import gc
 import io
 import os
+import subprocess
 import sys
 from pathlib import Path
 
+from evenhand.errors import UserError
 from evenhand.execution.threads import ONE_THREAD
 
 
@@ -29,3 +31,9 @@ def exit_quickly() -> None:
 def import_from(*folders: Path) -> None:
     """Makes a user's own modules importable. They come last, so that a stray `random.py` hides nothing."""
     sys.path.extend(str(folder) for folder in dict.fromkeys(folders) if str(folder) not in sys.path)
+
+
+def call(command: list[str], folder: Path) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode:
+        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip() or done.stdout.strip()}")

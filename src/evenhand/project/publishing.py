@@ -42,7 +42,7 @@ def track_and_conclude(comparison: Comparison, paths: Paths, execution: Executio
         warn_unrecorded(said.reason if isinstance(said, Crashed) else said, execution.command)
         said = []
     report, model = (_shown(execution.out / place) for place in ("reports/report.html", "models/champion"))
-    print("", *closing_lines(comparison), f"Report: {report}", f"Model: {model} (evenhand predict)", *said, sep="\n")
+    print("", *closing_lines(comparison, execution), f"Report: {report}", f"Model: {model}", *said, sep="\n")
 
 
 def warn_unrecorded(cause: object, command: str) -> None:

@@ -9,11 +9,11 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from ruamel.yaml import YAML, SafeRepresenter
-
 from evenhand.errors import UserError
 from evenhand.files import write_text
+from evenhand.project.configuration.params import editing_params
 from evenhand.project.location import BUNDLED
+from evenhand.project.process import call
 from evenhand.settings import DataSettings
 
 _COPIED = ("stage.py", ".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
@@ -38,14 +38,14 @@ def create_project(folder: Path, data: DataSettings) -> None:
         tables = _copy_tables(draft, data)
         _write_pipeline(draft)
         _write_params(draft, data.model_dump(mode="json", exclude_defaults=True) | tables)
-        _call(["git", "init", "--quiet"], draft)
-        _call([sys.executable, "-m", "dvc", "add", "--quiet", *tables.values()], draft)
+        call(["git", "init", "--quiet"], draft)
+        call([sys.executable, "-m", "dvc", "add", "--quiet", *tables.values()], draft)
         staged = [entry.name for entry in draft.iterdir() if entry.name != ".git"]
         for entry in staged:
             (draft / entry).rename(folder / entry)
     is_new = not (folder / ".git").exists()
-    _call(["git", "init", "--quiet"], folder)
-    _call(["git", "add", "--", *staged], folder)
+    call(["git", "init", "--quiet"], folder)
+    call(["git", "add", "--", *staged], folder)
     if is_new:  # `dvc exp run` needs a commit to start from
         _commit(folder)
     write_text(folder / ".evenhand" / "command", shutil.which("evenhand", path=sysconfig.get_path("scripts")) or "")
@@ -71,25 +71,18 @@ def _write_pipeline(draft: Path) -> None:
     shutil.copytree(BUNDLED / "conf", draft / "conf", copy_function=shutil.copyfile)
     # Evenhand's source is not in the project; `configure` digests the installed package in its place.
     pipeline = (BUNDLED / "dvc.yaml").read_text(encoding="utf-8")
+    if os.name == "nt":  # where an environment has no `python3`
+        pipeline = pipeline.replace("cmd: python3", "cmd: python")
     write_text(draft / "dvc.yaml", re.sub(r"^ *- src/.*\n", "", pipeline, flags=re.MULTILINE))
 
 
 def _write_params(draft: Path, data: dict[str, object]) -> None:
-    yaml = YAML()  # keeps the comments
-    yaml.width = 4096
-    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)
-    params = yaml.load(BUNDLED / "params.yaml")
-    params["data"].update(data)
-    yaml.dump(params, draft / "params.yaml")
+    shutil.copyfile(BUNDLED / "params.yaml", draft / "params.yaml")
+    with editing_params(draft / "params.yaml") as params:
+        params["data"].update(data)
 
 
 def _commit(folder: Path) -> None:
     known = subprocess.run(["git", "var", "GIT_AUTHOR_IDENT"], cwd=folder, capture_output=True).returncode == 0
     author = [] if known else ["-c", "user.name=Evenhand", "-c", "user.email=evenhand@localhost"]
-    _call(["git", *author, "commit", "--quiet", "--message", "Start an Evenhand project"], folder)
-
-
-def _call(command: list[str], folder: Path) -> None:
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
-    if done.returncode:
-        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip() or done.stdout.strip()}")
+    call(["git", *author, "commit", "--quiet", "--message", "Start an Evenhand project"], folder)

@@ -1,12 +1,14 @@
 """Reads `params.yaml`. OmegaConf would read it as YAML 1.1, where the label `no` is False and `010` is 8."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, SafeRepresenter, YAMLError
 
 from evenhand.errors import UserError
+from evenhand.files import replacing
 from evenhand.project.configuration.overrides import LEARNER_GROUPS, LIST_KEYS
 
 
@@ -25,6 +27,17 @@ def read_params(path: Path, under: str = "") -> dict[str, Any]:
         for key, value in typed.items()
     }
     return {key: value for key, value in dotted(settings, under) if value is not None or _is_parameter(key)}
+
+
+@contextmanager
+def editing_params(path: Path) -> Iterator[dict[str, Any]]:
+    """The file's content, to be changed and written back with its comments and quotes."""
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 4096, True
+    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)
+    yield (params := yaml.load(path))
+    with replacing(path) as draft:
+        yaml.dump(params, draft)
 
 
 def dotted(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

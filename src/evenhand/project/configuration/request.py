@@ -110,7 +110,7 @@ def check_setting(project: Project, key: str, values: list[Any], source: str) ->
 
 def takes_null(key: str) -> bool:
     """For any other key, null means "whatever `conf/` says"."""
-    return key.split(".")[0] in (*LEARNER_GROUPS, "data") or key in ("race.max_rows", "engine.address")
+    return key.split(".")[0] in (*LEARNER_GROUPS, "data") or key in ("race.max_rows", "plan.seconds", "engine.address")
 
 
 def _anchored(choices: Choices, start: Path) -> Choices:

@@ -7,4 +7,5 @@ from evenhand.settings import Execution, ResampleStage
 
 
 def run(settings: ResampleStage, paths: Paths, execution: Execution) -> None:
-    save(paths, "resampled", resample_folds(load(paths, "prepared").table, load(paths, "split"), settings))
+    table, split = load(paths, "prepared").table, load(paths, "split")
+    save(paths, "resampled", resample_folds(table, split, settings, execution))

@@ -11,7 +11,7 @@ import yaml
 from evenhand.errors import UserError
 from evenhand.project.paths import Paths
 from evenhand.project.process import import_from
-from evenhand.project.stages.journal import note
+from evenhand.project.stages.journal import forget_notes, note
 from evenhand.settings import STAGE_SETTINGS, Execution
 
 
@@ -25,7 +25,10 @@ def run_stage(name: str) -> None:
     # In a queued or temporary experiment the working directory is a copy, and DVC_ROOT is the real project.
     execution = Execution(**_configured(paths, "execution"), home=Path(os.environ.get("DVC_ROOT", paths.root)))
     import_module(f"evenhand.project.stages.{name}").run(STAGE_SETTINGS[name](**settings), paths, execution)
-    note(paths, name, seconds=time.perf_counter() - started)
+    if name in ("report", "track"):  # the report has told of the stages that ran since the last one
+        forget_notes(paths)
+    else:
+        note(paths, name, seconds=time.perf_counter() - started)
 
 
 def _configured(paths: Paths, name: str) -> dict[str, Any]:

@@ -1,0 +1,2 @@
+# Fits run in worker processes on this machine.
+name: local

@@ -1,0 +1,5 @@
+# @package _global_
+# The whole comparison.
+models: [majority, softmax, softmax_gd, ovr_logistic, ovo_logistic, ovr_hinge, kernel_svm, knn, tree, mlp,
+         bagging, random_forest, extra_trees, adaboost, xgboost, lightgbm, voting]
+remedies: [none, class_weight, oversample, undersample, smote, threshold]

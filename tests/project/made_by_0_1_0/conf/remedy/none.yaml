@@ -1,0 +1,2 @@
+# The training rows as they are.
+_target_: evenhand.learning.remedies.unchanged
