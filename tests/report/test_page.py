@@ -174,7 +174,7 @@ def test_many_classes_stay_legible(crowded, visit, screen):
 
 def test_it_names_the_families_that_a_remedy_hurt(awkward, tmp_path, visit):
     comparison = awkward.study.comparison
-    change = {"tree": -0.2, "bagging": -0.2, "softmax": 0.2, None: -0.1}
+    change = {"tree": -0.2, "bagging": -0.02, "softmax": 0.2, None: -0.1}
     effects = [
         own
         | {f"effect{end}": change.get(own["model"], 0) + by for end, by in (("", 0), ("_low", -0.05), ("_high", 0.05))}
@@ -183,8 +183,8 @@ def test_it_names_the_families_that_a_remedy_hurt(awkward, tmp_path, visit):
     changed = replace(comparison, evaluation=replace(comparison.evaluation, effects=effects))
     write_report(changed, tmp_path, awkward.paths.champion, awkward.study.execution)
     record = next(row for row in rows(visit(tmp_path / "report.html"), ".records tr") if row[0] == "undersample")
-    assert record[2] == "softmax regression (softmax)"
-    assert set(record[3].split("; ")) == {"single trees (tree)", "forests (bagging)"}
+    assert record[2] == "softmax regression softmax +0.200 ▲"
+    assert record[3] == "single trees tree \N{MINUS SIGN}0.200 ▼forests bagging \N{MINUS SIGN}0.020"
 
 
 def test_section_links_jump_in_a_frame_like_that_of_mlflow(awkward, visit, tmp_path):

@@ -39,7 +39,7 @@ def test_a_queue_by_hand():
     # The surest five are 0.02, 0.95, 0.1, 0.2 and 0.8, and only the last is wrong.
     half, everything = handled_alone(TEN, [0.5, 1])
     assert (half.bar, half.precision.value, everything.precision.value) == pytest.approx((0.8, 0.8, 0.8))
-    own = class_in_queue(TEN, 1, TEN.confidence >= 0.65)
+    (own,) = class_in_queue(TEN, 1, [0.65])
     assert (own.alone.value, own.recall.value, own.lost.value) == pytest.approx((3 / 4, 2 / 3, 1 / 4))
 
 

@@ -12,10 +12,10 @@ from evenhand.report.charts.comparison import heat_map, macro_weighted
 from evenhand.report.paper.resolved import write_settings
 from evenhand.report.plots import write_plots
 from evenhand.report.rendering import render, to_svgs
-from evenhand.report.results import Results, Row
+from evenhand.report.results import Results
 from evenhand.report.sections import segments
 from evenhand.report.sections.verdict import how_to_predict
-from evenhand.report.summary import summarise
+from evenhand.report.summary import Summary, summarise
 from evenhand.settings import Execution
 
 
@@ -24,25 +24,27 @@ def write_report(comparison: Comparison, reports: Path, champion_folder: Path, e
     started, record, summary = time.perf_counter(), comparison.about_run(), summarise(Results.of(comparison))
     write_json(reports / "data.json", comparison.about_data())
     write_settings(comparison, reports)
-    write_csv(reports / "segments.csv", segments.as_table(summary["results"]))
+    write_csv(reports / "segments.csv", segments.as_table(summary.results))
     _write_figures(summary, _emptied(reports / "figures"))
     write_plots(summary, _emptied(reports / "plots"))
-    write_text(reports / "report.md", render("report.md", **summary, predict=how_to_predict(execution, portable=True)))
+    write_text(
+        reports / "report.md", render("report.md", **vars(summary), predict=how_to_predict(execution, portable=True))
+    )
     size = sum(file.stat().st_size for file in champion_folder.rglob("*") if file.is_file())
     script = vega.script(execution.home if execution.cache_gb else None)
     commands = {"command": execution.command, "predict": how_to_predict(execution)}
-    page = render("report.html", **summary, **commands, record=record, champion_bytes=size, vega=script)
+    page = render("report.html", **vars(summary), **commands, record=record, champion_bytes=size, vega=script)
     write_text(reports / "report.html", page)
     record["seconds"]["report"] = round(time.perf_counter() - started, 3)
     write_json(reports / "run.json", record)
 
 
-def _write_figures(summary: Row, folder: Path) -> None:
-    heat = [tile for tile in summary["remedies"]["heat"] if tile["view"] == summary["results"].metric]
+def _write_figures(summary: Summary, folder: Path) -> None:
+    heat = [tile for tile in summary.remedies.heat if tile["view"] == summary.results.metric]
     figures = {
-        "macro_weighted": macro_weighted(summary["averages"]["measures"]["f1"]["cells"]),
+        "macro_weighted": macro_weighted(summary.averages.measures["f1"].cells),
         "remedies": heat_map(heat),
-        "precision_recall": precision_recall(summary["curves"].featured),
+        "precision_recall": precision_recall(summary.curves.featured),
     }
     for name, svg in zip(figures, to_svgs(list(figures.values())), strict=True):
         write_text(folder / f"{name}.svg", svg)

@@ -13,7 +13,7 @@ CELLS_SHOWN = 10
 
 def notebook_view(comparison: Comparison) -> str:
     results = Results.of(comparison)
-    chart = to_svg(macro_weighted(averages.summarise(results)["measures"]["f1"]["cells"]))
+    chart = to_svg(macro_weighted(averages.summarise(results).measures["f1"].cells))
     return render(
         "notebook.html",
         results=results,

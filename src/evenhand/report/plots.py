@@ -8,14 +8,14 @@ import pandas as pd
 from evenhand.files import write_csv, write_json
 from evenhand.report.charts import champion, comparison
 from evenhand.report.charts.grammar import Spec, plain
-from evenhand.report.results import Row
 from evenhand.report.sections.matrices import entries
+from evenhand.report.summary import Summary
 
 WIDTH = 380
 
 
-def write_plots(summary: Row, folder: Path) -> None:
-    results = summary["results"]
+def write_plots(summary: Summary, folder: Path) -> None:
+    results = summary.results
     names = [results.labels[at] for at in results.by_size]
     pairs = [
         {"truth": names[truth], "predicted": names[predicted], "rows": rows}
@@ -31,7 +31,7 @@ def write_plots(summary: Row, folder: Path) -> None:
     averages = _template(comparison.macro_weighted([]), {"macro": "f1_macro", "weighted": "f1_weighted"}, WIDTH)
     for name, rows, template in (
         ("confusion", pairs, confusion),
-        ("precision_recall", summary["curves"].featured, curves),
+        ("precision_recall", summary.curves.featured, curves),
         ("macro_weighted", cells, averages),
     ):
         write_csv(folder / f"{name}.csv", pd.DataFrame([{key: _inert(row[key]) for key in row} for row in rows]))

@@ -26,6 +26,7 @@ METRIC_NAMES = {
     "cross_entropy": "cross-entropy",
     "brier": "Brier score",
 }
+NEGLIGIBLE = 0.005  # a smaller difference between scores is not worth a word
 MINUS, TIMES, DASH = "\N{MINUS SIGN}", "\N{MULTIPLICATION SIGN}", "\N{EN DASH}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +14,30 @@ EDGE = 0.25  # the rows within this part of a budget, to either side, show how o
 
 @dataclass(frozen=True)
 class Budget:
+    """The intervals allow for the bar moving with the rows: each that rises above it pushes a marginal one out."""
+
     share: float  # of all rows
     bar: float  # the lowest score that is acted on
-    precision: Proportion
-    recall: Proportion
-    lift: Proportion  # how many times the hits of acting on rows at random
+    predictions: Predictions
+    hits: np.ndarray
+    taken: np.ndarray
+    used: float  # the share that whole rows come to
+    marginal: float  # how often a row near the bar is a hit
+
+    @cached_property
+    def precision(self) -> Proportion:
+        value = np.average(self.hits, weights=self.taken * _weights(self.predictions))
+        return self.predictions.proportion(self.hits, self.taken, (value - self.marginal) * (self.taken - self.used))
+
+    @cached_property
+    def recall(self) -> Proportion:
+        return self.predictions.proportion(self.taken, self.hits, -self.marginal * (self.taken - self.used))
+
+    @property
+    def lift(self) -> Proportion:
+        """How many times the hits of acting on rows at random."""
+        own = self.recall
+        return replace(own, value=own.value / self.used, low=own.low / self.used, high=own.high / self.used)
 
 
 @dataclass(frozen=True)
@@ -39,31 +59,32 @@ def handled_alone(predictions: Predictions, shares: Sequence[float]) -> list[Bud
     return _at_the_top(predictions, predictions.confidence, predictions.predicted == predictions.truth, shares)
 
 
-def class_in_queue(predictions: Predictions, label: int, alone: np.ndarray) -> ClassInQueue:
-    own, right = predictions.truth == label, predictions.predicted == predictions.truth
-    share = predictions.proportion
-    return ClassInQueue(share(alone, own), share(right, own & alone), share(alone & ~right, own))
+def class_in_queue(predictions: Predictions, label: int, bars: Sequence[float]) -> list[ClassInQueue]:
+    """At each bar on confidence."""
+    own = predictions.take(predictions.truth == label)
+    right, share = own.predicted == label, own.proportion
+    masks = (own.confidence >= bar for bar in bars)
+    return [ClassInQueue(share(alone), share(right, alone), share(alone & ~right)) for alone in masks]
 
 
 def _at_the_top(
     predictions: Predictions, scores: np.ndarray, hits: np.ndarray, shares: Sequence[float]
 ) -> list[Budget]:
     """A share that is too small for a single row is left out."""
-    weights = np.ones(len(scores)) if predictions.weights is None else predictions.weights
-    # Ties are broken at random, since the rows may come sorted by class.
-    order = np.lexsort((np.random.default_rng(0).random(len(scores)), -scores))
+    shuffled = np.random.default_rng(0).permutation(len(scores))  # breaks ties, as the rows may come sorted by class
+    order, weights = shuffled[np.argsort(-scores[shuffled], kind="stable")], _weights(predictions)
     spent, found = (np.append(0, np.cumsum(part[order])) / weights.sum() for part in (weights, weights * hits))
-    place = np.argsort(order)
 
     def budget(share: float, rows: int) -> Budget:
-        taken, used = place < rows, spent[rows]
-        # New rows move the bar too: the budget is fixed, so each row that rises above it pushes a marginal row out.
-        edges = [used * (1 - EDGE), min(used * (1 + EDGE), 1)]
-        marginal, excess = np.diff(np.interp(edges, spent, found)) / np.diff(edges), taken - used
-        precision = predictions.proportion(hits, taken, (found[rows] / used - marginal) * excess)
-        recall = predictions.proportion(taken, hits, -marginal * excess)
-        lift = replace(recall, value=recall.value / used, low=recall.low / used, high=recall.high / used)
-        return Budget(share, float(scores[order[rows - 1]]), precision, recall, lift)
+        taken, used = np.zeros(len(order), bool), float(spent[rows])
+        taken[order[:rows]] = True
+        low, high = used * (1 - EDGE), min(used * (1 + EDGE), 1)
+        marginal = float(np.interp(high, spent, found) - np.interp(low, spent, found)) / (high - low)
+        return Budget(share, float(scores[order[rows - 1]]), predictions, hits, taken, used, marginal)
 
     counts = np.searchsorted(spent, np.add(shares, 1e-9)) - 1
     return [budget(share, rows) for share, rows in zip(shares, counts, strict=True) if rows]
+
+
+def _weights(predictions: Predictions) -> np.ndarray:
+    return np.ones(len(predictions.truth)) if predictions.weights is None else predictions.weights

@@ -1,27 +1,46 @@
 """Macro against weighted: how far apart they are, why, and which to use."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from evenhand.findings import counted
 from evenhand.report.results import Results, Row
-from evenhand.report.wording import Point, joined, percent, quoted, score
+from evenhand.report.wording import NEGLIGIBLE, Point, joined, percent, quoted, score
 from evenhand.scoring.metrics import summarise as scores_of
 from evenhand.settings import TUNED
 
 MEASURES = {"f1": "F1", "precision": "precision", "recall": "recall"}
-NEGLIGIBLE = 0.005
 MOVES_SHOWN = 5
 
 
-def summarise(results: Results) -> Row:
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    macro: float
+    weighted: float
+    cells: list[Row]
+    classes: list[Row]
+    moves: list[Row]
+    gap: Point
+    baseline: Point
+    rankings: Point | None
+
+
+@dataclass(frozen=True)
+class Averages:
+    measures: dict[str, Measure]
+    advice: list[Point]
+
+
+def summarise(results: Results) -> Averages:
     counted_scores = scores_of(results.confusion)  # the classes add up to these, not to scores with an allowance
     measures = {key: _measure(results, key, counted_scores) for key in MEASURES}
-    return {"measures": measures, "advice": list(_advice(results))}
+    return Averages(measures, list(_advice(results)))
 
 
-def _measure(results: Results, measure: str, scores: dict[str, float]) -> Row:
+def _measure(results: Results, measure: str, scores: dict[str, float]) -> Measure:
     cells = [
         {"cell": cell["name"], "model": "tuning trials" if cell["family"] == TUNED else cell["model"]}
         | {"macro": cell[f"{measure}_macro"], "weighted": cell[f"{measure}_weighted"]}
@@ -32,17 +51,17 @@ def _measure(results: Results, measure: str, scores: dict[str, float]) -> Row:
     macro, weighted = (scores[f"{measure}_{average}"] for average in ("macro", "weighted"))
     classes = gap_parts(results.classes, measure, weighted)
     moved = [cell for cell in ranked if cell["macro_rank"] != cell["weighted_rank"]]
-    return {
-        "name": MEASURES[measure],
-        "macro": macro,
-        "weighted": weighted,
-        "cells": cells,
-        "classes": classes,
-        "moves": sorted(moved, key=lambda cell: -abs(cell["macro_rank"] - cell["weighted_rank"]))[:MOVES_SHOWN],
-        "gap": _gap(MEASURES[measure], macro, weighted, classes),
-        "baseline": _baseline(results, measure),
-        "rankings": _rankings(ranked),
-    }
+    return Measure(
+        name=MEASURES[measure],
+        macro=macro,
+        weighted=weighted,
+        cells=cells,
+        classes=classes,
+        moves=sorted(moved, key=lambda cell: -abs(cell["macro_rank"] - cell["weighted_rank"]))[:MOVES_SHOWN],
+        gap=_gap(MEASURES[measure], macro, weighted, classes),
+        baseline=_baseline(results, measure),
+        rankings=_rankings(ranked),
+    )
 
 
 def gap_parts(classes: list[Row], measure: str, weighted: float) -> list[Row]:

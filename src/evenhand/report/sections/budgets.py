@@ -8,7 +8,6 @@ from evenhand.report.wording import TIMES, asked, in_prose, quoted, score, share
 from evenhand.scoring.budgets import Budget, for_class
 
 BUDGETS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
-USUAL = 0.05  # the budget that is put in words, unless the user named one
 LEAST_ROWS = 10  # a budget that buys fewer shows nothing
 
 
@@ -29,7 +28,8 @@ def _view(results: Results, label: int) -> View:
     rates = [own.wanted for own in results.verdict.requirements if (own.label, own.measure) == (name, "rate")]
     shares = {*(share for share in BUDGETS if share * rows >= LEAST_ROWS), BUDGETS[-1], *rates}
     budgets = for_class(results.predictions, label, sorted(shares))
-    told = min(budgets, key=lambda own: abs(own.share - [*rates, USUAL][0]))
+    telling = rates[0] if rates else results.shares[label]  # at its own share, a perfect model finds the whole class
+    told = min(budgets, key=lambda own: abs(own.share - telling))
     points = [
         {"budget": own.share, "measure": measure, "value": share.value, "low": share.low, "high": share.high}
         for own in budgets
@@ -51,4 +51,4 @@ def _line(budget: Budget, required: bool) -> list[str]:
 
 
 def _times(lift: float) -> str:
-    return f"{lift:,.1f}{TIMES}"
+    return f"{lift:,.{int(lift < 10)}f}{TIMES}"

@@ -56,7 +56,8 @@ class Ranking:
 
 def summarise(results: Results) -> Curves:
     own, required = results.predictions, {outcome.label for outcome in results.verdict.requirements}
-    views, featured = [], []
+    views: list[View] = []
+    featured = []
     for row in sorted(results.classes, key=lambda row: (row["label"] not in required, row["f1"])):
         ranking = Ranking.of(own.probabilities[:, row["number"]], own.truth == row["number"], own.weights)
         curve = _precision_recall(ranking, row)

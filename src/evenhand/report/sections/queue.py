@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-import numpy as np
-
 from evenhand.report.charts.grammar import Spec
 from evenhand.report.results import MOST_CLASSES, Results
 from evenhand.report.sections.promises import review
@@ -45,7 +43,8 @@ def summarise(results: Results) -> Queue:
         f"All of them together are right {in_prose(steps[-1].precision)} of the time. "
         "Set review.accuracy to have the unsure rows marked.",
     )
-    views = [_view(results, name, results.predictions.confidence >= bar) for name, bar in bars.items()]
+    classes = {at: class_in_queue(results.predictions, at, [*bars.values()]) for at in results.watched[:MOST_CLASSES]}
+    views = [_view(results, name, {at: own[bar] for at, own in classes.items()}) for bar, name in enumerate(bars)]
     return Queue(point, [_on_curve(step) for step in steps], marks, views)
 
 
@@ -60,9 +59,8 @@ def _on_curve(step: Budget) -> Spec:
     }
 
 
-def _view(results: Results, name: str, alone: np.ndarray) -> View:
+def _view(results: Results, name: str, classes: dict[int, ClassInQueue]) -> View:
     rows = results.verdict.expected.classes
-    classes = {at: class_in_queue(results.predictions, at, alone) for at in results.watched[:MOST_CLASSES]}
     measured = {results.labels[at]: own for at, own in classes.items() if rows[at]["measurable"]}
     claim, detail = _worst_served(measured or {results.labels[at]: own for at, own in classes.items()})
     table = [
@@ -73,15 +71,10 @@ def _view(results: Results, name: str, alone: np.ndarray) -> View:
 
 
 def _worst_served(classes: dict[str, ClassInQueue]) -> Point:
-    lost, reviewed = (
-        max(classes, key=lambda at: classes[at].lost.value),
-        min(classes, key=lambda at: classes[at].alone.value),
-    )
-    detail = (
-        f"{quoted(reviewed)} is reviewed most: people see {percent(1 - classes[reviewed].alone.value)} of its rows."
-    )
+    lost = max(classes, key=lambda label: classes[label].lost.value)
+    seen = min(classes, key=lambda label: classes[label].alone.value)
+    detail = f"{quoted(seen)} is reviewed most: people see {percent(1 - classes[seen].alone.value)} of its rows."
     if not classes[lost].lost.value:
         return Point("No row of these classes gets a wrong answer unseen.", detail)
-    return Point(
-        f"{quoted(lost)} suffers most: {in_prose(classes[lost].lost)} of its rows get a wrong answer unseen.", detail
-    )
+    harm = f"{in_prose(classes[lost].lost)} of its rows get a wrong answer unseen"
+    return Point(f"{quoted(lost)} suffers most: {harm}.", detail)

@@ -5,14 +5,25 @@ from dataclasses import dataclass
 
 from evenhand.findings import counted
 from evenhand.report.results import Results, Row
-from evenhand.report.wording import DASH, METRIC_NAMES, TIMES, Point, cell_name, change, joined, percent, score
+from evenhand.report.wording import (
+    DASH,
+    METRIC_NAMES,
+    NEGLIGIBLE,
+    TIMES,
+    Point,
+    cell_name,
+    change,
+    joined,
+    percent,
+    score,
+)
 from evenhand.scoring.metrics import direction
 from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 
 HEAT_METRICS = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro", "mcc", "accuracy")
 FAMILY_NAMES = {
     "softmax": "softmax regression",
-    "reduction": "one-vs-rest and one-vs-one",
+    "reduction": "one-vs-rest or one-vs-one",
     "tree": "single trees",
     "neighbours": "nearest neighbours",
     "kernel": "kernel machines",
@@ -28,27 +39,38 @@ class Record:
 
     remedy: str
     change: float  # on average over the models
-    helped: list[str]  # families, with their models
-    hurt: list[str]
+    helped: dict[str, list[str]]  # by family: each model with its change, largest first
+    hurt: dict[str, list[str]]
     weight: float  # in the champion
     members: list[str]  # the models that use it there
 
 
-def summarise(results: Results) -> Row:
+@dataclass(frozen=True)
+class Remedies:
+    metrics: dict[str, str]  # the heat map's views, with their names
+    heat: list[Row]
+    effects: list[Row]
+    trades: list[Row]
+    records: list[Record]
+    points: list[Point]
+    counts: Row
+
+
+def summarise(results: Results) -> Remedies:
     trials = {cell["model"] for cell in results.cells if cell["family"] == TUNED}
     effects = [effect for effect in results.effects if effect["model"] not in trials]
     metrics = dict.fromkeys((results.metric, *HEAT_METRICS))
     judged = [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric]
     trades, records = _trades(effects), _records(results, judged)
-    return {
-        "metrics": {metric: METRIC_NAMES[metric] for metric in metrics},
-        "heat": [tile | {"view": metric} for metric in metrics for tile in _heat(results, metric)],
-        "effects": judged,
-        "trades": trades,
-        "records": records,
-        "points": list(_points(results, judged, trades, records)),
-        "counts": _counts(results),
-    }
+    return Remedies(
+        metrics={metric: METRIC_NAMES[metric] for metric in metrics},
+        heat=[tile | {"view": metric} for metric in metrics for tile in _heat(results, metric)],
+        effects=judged,
+        trades=trades,
+        records=records,
+        points=list(_points(results, judged, trades, records)),
+        counts=_counts(results),
+    )
 
 
 def _heat(results: Results, metric: str) -> list[Row]:
@@ -84,24 +106,30 @@ def _trades(effects: list[Row]) -> list[Row]:
     ]
 
 
+def _direction(effect: Row, results: Results) -> int:
+    """1 for better and -1 for worse, clearly or not; 0 for next to no change."""
+    if effect["outcome"] == "unclear" and abs(effect["effect"]) < NEGLIGIBLE:
+        return 0
+    return 1 if results.sign * effect["effect"] > 0 else -1
+
+
 def _records(results: Results, judged: list[Row]) -> list[Record]:
     """Best on average first."""
     family_of = {cell["model"]: cell["family"] for cell in results.cells}
 
-    def families(remedy: str, outcome: str) -> list[str]:
-        models: dict[str, list[str]] = {}
-        for row in judged:
-            if row["model"] and (row["remedy"], row["outcome"]) == (remedy, outcome):
-                models.setdefault(family_of[row["model"]], []).append(row["model"])
-        return [
-            f"{FAMILY_NAMES[family]} ({', '.join(own)})" if family in FAMILY_NAMES else ", ".join(own)
-            for family, own in models.items()
-        ]
+    def families(remedy: str, sign: int) -> dict[str, list[str]]:
+        moved: dict[str, list[str]] = {}
+        for row in sorted(judged, key=lambda row: -abs(row["effect"])):
+            if row["model"] and (row["remedy"], _direction(row, results)) == (remedy, sign):
+                mark = {"helped": " ▲", "hurt": " ▼", "unclear": ""}[row["outcome"]]
+                family = FAMILY_NAMES.get(family_of[row["model"]], "others")
+                moved.setdefault(family, []).append(f"{row['model']} {change(row['effect'])}{mark}")
+        return moved
 
     def record(mean: Row) -> Record:
         remedy = mean["remedy"]
         members = {cell.model: weight for cell, weight in results.verdict.members if cell.remedy == remedy}
-        moved = families(remedy, "helped"), families(remedy, "hurt")
+        moved = families(remedy, 1), families(remedy, -1)
         return Record(remedy, mean["effect"], *moved, sum(members.values()), list(members))
 
     return sorted((record(row) for row in judged if not row["model"]), key=lambda own: -results.sign * own.change)
@@ -113,8 +141,8 @@ def _points(results: Results, judged: list[Row], trades: list[Row], records: lis
         return
     yield _on_average([row for row in judged if not row["model"]], results)
     pairs = [row for row in judged if row["model"]]
-    worse = {row["remedy"] for row in judged if not row["model"] and row["outcome"] == "hurt"}
-    yield from (_kept_all_the_same(own, pairs) for own in records if own.weight and own.remedy in worse)
+    worse = {(row["remedy"], row["model"]) for row in judged if _direction(row, results) < 0}
+    yield from (_kept_all_the_same(own, worse) for own in records if own.weight and (own.remedy, None) in worse)
     if len(pairs) > 1:
         yield _pair_by_pair(pairs, results)
     traded = sum(trade["recall"] > 0 > trade["precision"] for trade in trades)
@@ -125,16 +153,14 @@ def _points(results: Results, judged: list[Row], trades: list[Row], records: lis
     )
 
 
-def _kept_all_the_same(record: Record, pairs: list[Row]) -> Point:
-    hurt = {row["model"] for row in pairs if (row["remedy"], row["outcome"]) == (record.remedy, "hurt")}
-    harm = f"It clearly hurt {joined(record.hurt)}." if record.hurt else "It clearly hurt no one model."
-    use = f"The champion uses it with {joined(record.members)}, which it did not clearly hurt."
-    if hurt.intersection(record.members):
-        use = (
-            f"The champion uses it with {joined(record.members)}. It weighs its models by their probabilities after "
-            "calibration, which can undo what a remedy cost."
-        )
-    return Point(f"Yet {percent(record.weight)} of the champion is trained with {record.remedy}.", f"{harm} {use}")
+def _kept_all_the_same(record: Record, worse: set[tuple[str, str | None]]) -> Point:
+    harm = f"It scored worse with {joined(list(record.hurt))}. " if record.hurt else ""
+    use = f"The champion uses it with {joined(record.members)}"
+    if any((record.remedy, model) in worse for model in record.members):
+        use += ". The champion calibrates each model and sets its own thresholds, which can undo the harm."
+    else:
+        use += ", which it did not hurt."
+    return Point(f"{percent(record.weight)} of the champion uses {record.remedy} all the same.", harm + use)
 
 
 def _nothing_to_compare(results: Results) -> Point:
