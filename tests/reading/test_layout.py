@@ -147,6 +147,11 @@ def test_an_odd_row_is_a_row_wherever_it_stands(prepared, save, odd, repeating):
         assert any(finding.message.startswith(("Left out 1 row", "Skipped 1 row")) for finding in trained.findings)
 
 
+@pytest.mark.parametrize("odd", ["pending,TBD,,", "pending,pending,Bern,", "unsure,,Bern", "n/k,,Bern,"])
+def test_a_first_row_of_placeholders_gets_an_answer(prepared, conformed, odd):
+    assert len(conformed(f"{HEADER}\n{odd}\n{BODY}", prepared(PEOPLE).schema)) == 41
+
+
 def test_a_labelled_first_row_with_placeholders_is_trained_on(prepared):
     assert len(prepared(f"{HEADER}\npending,pending,Bern,yes\n{BODY}").table.rows) == 41
 

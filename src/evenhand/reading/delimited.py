@@ -55,7 +55,7 @@ class _Body:
         separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names
         if separator == SPACES or not separator.isascii() or self.dialect.escape:
             return None
-        quoted = quote if quote and quote in block else False
+        quoted = quote if quote and quote in block else ""
         last_line = block[block.rfind("\n", 0, -1) + 1 :]
         if quoted and (f"{separator} {quoted}" in block or last_line.count(quoted) % 2):
             return None
@@ -64,7 +64,7 @@ class _Body:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(content),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted),
+                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted or False),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
         except pa.ArrowInvalid:
@@ -74,41 +74,37 @@ class _Body:
 
     def _parse_irregular(self, lines: Iterable[str], end: int) -> Iterator[list[str]]:
         for cells, written in self.dialect.records(lines):
-            runs_on = len(written) > 1 or (cells and cells[-1].endswith("\n"))
-            is_cut = not written[-1].endswith("\n")
-            if (runs_on or (is_cut and written[0].count('"') % 2)) and not self.dialect.closes_quotes(written):
-                raise self.text.fault(
-                    self.line, "opens a quotation that is never closed. Close it, or export the table again"
-                )
-            if len(cells) == len(self.layout.names) or self._keeps_uneven(stripped(cells), is_cut):
+            if self.dialect.leaves_quote_open(cells, written):
+                raise self._fault("opens a quotation that is never closed. Close it, or export the table again")
+            if len(cells) == len(self.layout.names) or self._keeps_uneven(stripped(cells), written[-1]):
                 yield cells
             self.line += len(written)
             if self.line >= end:
                 return
 
-    def _keeps_uneven(self, cells: list[str], is_cut: bool) -> bool:
+    def _keeps_uneven(self, cells: list[str], written: str) -> bool:
         """Whether to keep a row that has more or fewer cells than there are names."""
-        names, where = self.layout.names, f"first on line {self.line:,}"
-        if not any(cells):
+        width = len(self.layout.names)
+        if any(cells) and self.layout.is_note(cells):
+            self.layout.note("Skipped comments or notes", f"first on line {self.line:,}")
             return False
-        if self.layout.columns.is_note(cells, self.layout.label_first):
-            self.layout.note("Skipped comments or notes", where)
-            return False
-        count = f"has {len(cells)} cells, but the table has {len(names)} columns"
-        if any(cells[len(names) :]):
-            raise self.text.fault(
-                self.line, f"{count}. Put quotes around a cell that holds the separator, or set data.separator"
-            )
-        if len(cells) > len(names) or self.layout.is_remark(cells):
-            return True
-        lacks_only_label = names[len(cells) :] == [self.text.request.usual_target]
-        only_words = len(cells) == 1 and " " in cells[0]
-        if is_cut and not (self.rows_end_early or lacks_only_label or only_words):
-            raise self.text.fault(self.line, f"{count}, so the file seems cut off. Copy it again, or remove that line")
+        if any(cells[width:]):
+            fix = "Put quotes around a cell that holds the separator, or set data.separator"
+            raise self._fault(f"has {len(cells)} cells, but the table has {width} columns. {fix}")
+        if any(cells) and len(cells) < width and not self.layout.is_total(cells):
+            self._accept_short(cells, is_last=not written.endswith("\n"))
+        return any(cells)
+
+    def _accept_short(self, cells: list[str], is_last: bool) -> None:
+        count = f"has {len(cells)} cells, but the table has {len(self.layout.names)} columns"
+        lacks_only_label = self.layout.names[len(cells) :] == [self.text.request.usual_target]
+        is_phrase = len(cells) == 1 and " " in cells[0]
+        if is_last and not (self.rows_end_early or lacks_only_label or is_phrase):
+            raise self._fault(f"{count}, so the file seems cut off. Copy it again, or remove that line")
         if self.dialect.separator == SPACES:
-            raise self.text.fault(
-                self.line, f"{count}, and spaces do not show which is missing. Write ? in an empty cell"
-            )
+            raise self._fault(f"{count}, and spaces do not show which is missing. Write ? in an empty cell")
         self.rows_end_early = True
-        self.layout.note("Rows that end early are filled with empty cells", where)
-        return True
+        self.layout.note("Rows that end early are filled with empty cells", f"first on line {self.line:,}")
+
+    def _fault(self, problem: str) -> Exception:
+        return self.text.fault(self.line, problem)

@@ -41,6 +41,12 @@ class Dialect:
             return False
         return True
 
+    def leaves_quote_open(self, cells: list[str], written: list[str]) -> bool:
+        """An open quotation swallows the lines after it, or runs to the end of the file."""
+        runs_on = len(written) > 1 or "".join(cells[-1:]).endswith("\n")
+        is_cut = not written[-1].endswith("\n") and written[0].count('"') % 2 == 1
+        return (runs_on or is_cut) and not self.closes_quotes(written)
+
 
 def find_dialect(lines: list[str], request: ReadRequest) -> Dialect:
     if request.separator:

@@ -31,10 +31,6 @@ class FileLayout:
     request: ReadRequest
     findings: list[Finding] = field(default_factory=list)
 
-    @property
-    def label_first(self) -> bool:
-        return _label_place(self.names, self.request) == 0
-
     def source(self, batches: Batches) -> Source:
         """`batches` gives every row from `start` on."""
         headings = self.header[1:]
@@ -53,9 +49,11 @@ class FileLayout:
         if not any(finding.message.startswith(what) for finding in self.findings):
             self.findings.append(Finding("reading", None, f"{what}, {where}."))
 
-    def is_remark(self, row: Row) -> bool:
-        is_note = self.columns.is_note(row, self.label_first)
-        return len(self.names) > 1 and (is_note or self.columns.is_total(row, self.request.predicting))
+    def is_note(self, row: Row) -> bool:
+        return len(self.names) > 1 and self.columns.is_note(row, _label_place(self.names, self.request) == 0)
+
+    def is_total(self, row: Row) -> bool:
+        return len(self.names) > 1 and self.columns.is_total(row, must_add_up=self.request.predicting)
 
     def skip(self, rows: Sequence[Row], where: str) -> None:
         if rows:
@@ -77,7 +75,7 @@ class FileLayout:
                 yield last
                 last = batch
         tail = [stripped(list(row.values())) for row in last[1:][-MOST_FOOTER_ROWS:].to_pylist()]
-        footer = list(takewhile(self.is_remark, reversed(tail)))
+        footer = list(takewhile(lambda row: self.is_note(row) or self.is_total(row), reversed(tail)))
         self.skip(footer[::-1], "below the table")
         yield last[: len(last) - len(footer)]
 
@@ -98,6 +96,8 @@ def find_layout(head: Sequence[Row], request: ReadRequest) -> FileLayout:
     layout = FileLayout(names, at + 1 + len(headings), [rows[at], *headings], columns, request)
     layout.skip(rows[:at], "above the header")
     layout.skip(headings, "below the header")
+    if len(names) > len(rows[at]):
+        layout.note("The header has fewer names than the rows have cells", f"so the first column is {names[0]!r}")
     return layout
 
 
@@ -121,8 +121,9 @@ def _without_header(rows: Sequence[Row], request: ReadRequest) -> FileLayout:
 
 def _label_place(names: Row, request: ReadRequest) -> int:
     """Where a row that is not data would make a class. In prediction there is no such place."""
-    target = match_names(request.expected[:1], names).values()
-    return -1 if request.predicting else names.index(*target) if target else len(names) - 1
+    if request.predicting:
+        return -1
+    return next(map(names.index, match_names(request.expected[:1], names).values()), len(names) - 1)
 
 
 def _headings(header: Row, below: Sequence[Row], columns: Columns, request: ReadRequest) -> list[Row]:
@@ -145,15 +146,13 @@ def _headings(header: Row, below: Sequence[Row], columns: Columns, request: Read
 
 
 def _names(header: Row, headings: Sequence[Row], body: Sequence[Row], request: ReadRequest) -> list[str]:
+    names, width = completed(header, headings[0] if headings else []), usual_width(body)
     # A gap stays one for a model that knows the column as `Unnamed: 4`.
-    names = [
-        name or f"Unnamed: {place}" * (f"Unnamed: {place}" in request.expected) for place, name in enumerate(header)
-    ]
-    names = completed(names, headings[0]) if headings else names
-    full = [row for row in body if len(row) == usual_width(body)]
-    if not any(any(row[len(names) :]) for row in full):
+    for place in (place for place, name in enumerate(header) if not name and f"Unnamed: {place}" in request.expected):
+        names[place] = ""
+    if not any(any(row[len(names) :]) for row in body if len(row) == width):
         return distinct_names(names)
-    missing = [""] * (len(full[0]) - len(names))
+    missing = [""] * (width - len(names))
     # As in pandas and R, the cells that have no name are the first. The first reader wanted them all to differ.
     to_the_right = request.reader > 1 or len({row[0] for row in body}) == len(body) > 2
     return distinct_names([*missing, *header] if to_the_right else [*names, *missing])

@@ -19,6 +19,7 @@ UNIT_OR_TYPE = re.compile(
     r"|usd|eur|gbp|(open-ended )?response|\{\"importid.*|[cdit]|continuous|discrete|string|time|class|meta|ignore",
     re.IGNORECASE,
 )
+PLACEHOLDER = re.compile(r"pending|tb[acd]|refused|not |no data|to follow", re.IGNORECASE)
 DIGIT = re.compile(r"\d")
 COMMENT = re.compile(r"#+ |##|;;|```")
 NOTE = re.compile(
@@ -89,7 +90,12 @@ class Columns:
         # Among categories, `m` and `d` are as likely to be values.
         if known_share(row) > 0.5 and (words or known_share([cell for cell in cells if len(cell) > 3]) > 0.5):
             return True
-        return len(words) >= 3 or len(words) == len(cells) == 2 or not "".join(row).strip("-=: ")
+        words = {word for word in words if not PLACEHOLDER.match(word)}
+        return (
+            (len(words) > 1 and words == set(cells))
+            or (len(words) > 2 and all(row[1:]))
+            or not "".join(row).strip("-=: ")
+        )
 
     def is_note(self, row: Row, label_first: bool = False) -> bool:
         """Such as `# a comment` or `Source: the 2024 survey`, but not a row that has only its first cell."""
