@@ -75,7 +75,10 @@ def planted(problem, models):
         f"{reason} ".replace(",", " ").startswith(f"{cause} ")
         for reason, cause in zip(told.reason_1, facts.cause, strict=True)
     ]
-    return {"all rows": np.mean(found), "rightly classed": np.mean(found, where=told.prediction == facts.label)}
+    return {
+        "all rows": np.mean(found),
+        "rightly classed": np.mean(found, where=np.array(told.prediction == facts.label)),
+    }
 
 
 def speed(path, models):

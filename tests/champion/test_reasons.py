@@ -8,7 +8,6 @@ import pytest
 
 from evenhand.champion.attribution import FLOOR, Attribution
 from evenhand.champion.profile import ColumnSummary
-from evenhand.champion.profiling import make_profile
 from evenhand.champion.reasons import reasons_for
 from evenhand.errors import UserError
 
@@ -38,8 +37,7 @@ def planted(rows, seed):
 def predictor(study_in, tmp_path_factory):
     grid = "models=[softmax]", "remedies=[none]", "split.folds=2", "refits=1"
     study = study_in(tmp_path_factory.mktemp("planted"), planted(500, 0), "data.target=label", *grid)
-    table = study.comparison.prepared.table
-    return replace(study.predictor, profile=make_profile(table, np.arange(len(table.labels)), study.verdict))
+    return study.predictor
 
 
 def told(predictor, rows, count=1):

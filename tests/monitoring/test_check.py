@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 
 import evenhand
 from evenhand.champion.profile import Rates
-from evenhand.champion.profiling import summarise_column
+from evenhand.champion.profiling import Context, summarise_column
 from evenhand.champion.store import save_champion
 from evenhand.errors import UserError
 from evenhand.monitoring.changes import changed
@@ -167,6 +167,14 @@ def test_a_few_large_groups_raise_no_alarm_with_or_without_their_column():
     assert checked(files[0].eval("age = age + 70"), predictor).drifted == ["age"]
 
 
+def test_rows_that_repeat_for_want_of_values_are_not_taken_for_copies():
+    def coarse(seed):
+        return month(800, seed).drop(columns="day").eval("income = income // 20000 \n age = age // 20")
+
+    rows, predictor = coarse(1), trained(coarse(0))
+    assert checked(rows.assign(paid=rows["paid"].mask(rows.index % 3 == 0, "yes")), predictor).drifted == ["paid"]
+
+
 def test_bad_places_and_empty_files_are_refused(command, save, tmp_path):
     with pytest.raises(UserError, match="no rows"):
         command(month(5, 0).head(0))
@@ -183,7 +191,7 @@ def test_unchanged_columns_are_called_changed_no_more_often_than_asked(training,
     }
     for kind in [*draws] * 50:
         before, after = pd.Series(draws[kind](training)), pd.Series(draws[kind](later))
-        summary = summarise_column(before, kind, Grouping(np.arange(training)), None)
+        summary = summarise_column(before, kind, Context(Grouping(np.arange(training)), np.zeros(training, int)))
         alarms.append(check_column(after, summary, before.unique(), Grouping(np.arange(later)), 0.05).drifted)
     assert np.mean(alarms) <= 0.05
 

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 from evenhand.champion.profile import Profile
-from evenhand.champion.profiling import make_profile, summarise_column
+from evenhand.champion.profiling import Context, summarise_column
 from evenhand.scoring.grouped import Grouping
 from evenhand.table.words import word_sets
 
 
-def summary_of(values, kind, groups=None, times=None):
-    return summarise_column(
-        pd.Series(values), kind, Grouping(np.arange(len(values)) if groups is None else groups), times
-    )
+def summary_of(values, kind, groups=None, labels=None, times=None):
+    rows = np.arange(len(values))
+    context = Context(Grouping(rows if groups is None else groups), rows * 0 if labels is None else labels, times)
+    return summarise_column(pd.Series(values), kind, context)
 
 
 def test_numbers_are_summarised_by_quantiles():
@@ -29,6 +29,12 @@ def test_a_category_that_one_group_alone_has_counts_as_unseen():
 def test_only_words_of_many_texts_are_kept():
     texts = [f"Parcel late, case{number}" for number in range(10)] + ["Ann Smith rang"] * 30
     assert summary_of(texts, "text").common == {"late": 0.25, "parcel": 0.25}
+
+
+def test_a_telling_word_is_kept_though_it_is_not_among_the_commonest():
+    labels, filler = np.arange(200) < 15, " ".join(f"w{number}" for number in range(100))
+    texts = [f"{filler} case{at} {'refund' * int(rare)}" for at, rare in enumerate(labels)]
+    assert summary_of(texts, "text", labels=labels.astype(int)).common["refund"] == 15 / 200
 
 
 def test_words_are_found_in_any_script():
@@ -53,7 +59,7 @@ def test_a_number_that_never_falls_with_time_is_a_clock():
 
 def test_the_profile_repeats_the_verdict_and_survives_json(shared_study):
     table, verdict = shared_study.comparison.prepared.table, shared_study.verdict
-    profile = make_profile(table, np.arange(len(table.labels)), verdict)
+    profile = shared_study.predictor.profile
     assert Profile.model_validate_json(profile.model_dump_json()) == profile
     assert profile.columns[verdict.importance[0].column].dependence == verdict.importance[0].loss
     for promised, row in zip(profile.promise.classes, verdict.expected.classes, strict=True):

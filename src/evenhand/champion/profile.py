@@ -17,7 +17,7 @@ class ColumnSummary(Section):
     kind: str
     missing: float = 1.0  # a share of the rows
     quantiles: tuple[float, ...] = ()  # at POINTS: of numbers, of dates in days since 1970, of the lengths of texts
-    common: dict[str, float] = {}  # noqa: RUF012  # the commonest categories or words, with their shares of the rows
+    common: dict[str, float] = {}  # noqa: RUF012  # the commonest categories, or leading words, with their shares of rows
     unseen: float = 0.0  # the share of new rows that can be expected to bring a new category
     clock: bool = False  # it moves on with time, so later values are no surprise
     dependence: float | None = None  # what the metric loses when it is shuffled; None where that was not measured
@@ -48,6 +48,6 @@ class Profile(Section):
     rows: int
     columns: dict[str, ColumnSummary]
     promise: Promise
-    group: str | None = None  # the column that tells which rows belong together
-    group_size: float = 1.0  # the mean, over rows, of the size of a row's group
+    group_columns: tuple[str, ...] = ()  # rows that agree in all of these belong together
+    group_size: float = 1.0  # the mean, over rows, of the size of a row's group, where groups are more than copies
     copies: bool = True  # identical rows are copies; with few possible rows they are coincidences

@@ -1,12 +1,17 @@
 """Making a champion's profile."""
 
+from dataclasses import dataclass
+from itertools import zip_longest
+
 import numpy as np
 import pandas as pd
 
 from evenhand.champion.marks import answers, quantities, rates_of, trials
 from evenhand.champion.profile import POINTS, ClassPromise, ColumnSummary, Profile, Promise
+from evenhand.champion.telling_words import telling_words
 from evenhand.champion.verdict import Verdict
 from evenhand.scoring.grouped import Grouping
+from evenhand.table.grouping import row_hashes
 from evenhand.table.table import Table
 from evenhand.table.words import common_words, word_sets
 
@@ -15,26 +20,44 @@ MOST_LEVELS, MOST_WORDS = 30, 60
 FEWEST_TEXTS = 10  # a rarer word may be someone's name
 
 
+@dataclass(frozen=True)
+class Context:
+    """What else is known of the rows that a column is summarised from."""
+
+    grouping: Grouping
+    labels: np.ndarray
+    times: np.ndarray | None = None
+
+
 def make_profile(table: Table, rows: np.ndarray, verdict: Verdict, group: str | None = None) -> Profile:
-    """`rows` are the positions that the champion learned from, and `group` is the column that groups them."""
-    grouping = Grouping(table.groups[rows])
-    copies = not _repeats_by_chance(table.features, grouping.size)
-    groups = table.groups if group or copies else np.arange(len(table.groups))
+    """`rows` are the positions that the champion learned from."""
     shuffled = np.random.default_rng(0).permutation(rows)
-    grouped = {most: Grouping(groups[shuffled[:most]]) for most in (MOST_ROWS, MOST_TEXTS)}
+    sample, texts = shuffled[:MOST_ROWS], shuffled[:MOST_TEXTS]
+    features, size = table.features.take(sample), Grouping(table.groups[sample]).size
+    only_copies = not group and (size == 1 or size <= Grouping(row_hashes(dict(features.items()))).size)
+    copies = not _repeats_by_chance(features, size if only_copies else 1)
+    groups = np.arange(len(table.groups)) if only_copies and not copies else table.groups
+    of_sample = Context(
+        Grouping(groups[sample]), table.labels[sample], None if table.times is None else table.times[sample]
+    )
+    of_texts = Context(Grouping(groups[texts]), table.labels[texts])
     leaning = {one.column: {"dependence": one.loss, "sway": one.sway} for one in verdict.importance}
-    times = None if table.times is None else table.times[shuffled[:MOST_ROWS]]
     columns = {}
     for name, kind in table.kinds.items():
-        most = MOST_TEXTS if kind == "text" else MOST_ROWS
-        values = table.features[name].take(shuffled[:most])
-        summary = summarise_column(values, kind, grouped[most], times)
-        columns[name] = summary.model_copy(update=leaning.get(name))
-    promise, size = _promise(verdict, groups), Grouping(groups[rows]).size
-    return Profile(rows=len(rows), columns=columns, promise=promise, group=group, group_size=size, copies=copies)
+        values, context = (features[name][:MOST_TEXTS], of_texts) if kind == "text" else (features[name], of_sample)
+        columns[name] = summarise_column(values, kind, context).model_copy(update=leaning.get(name))
+    return Profile(
+        rows=len(rows),
+        columns=columns,
+        promise=_promise(verdict, groups),
+        group_columns=(group,) if group else (),
+        group_size=1 if only_copies else Grouping(groups[rows]).size,
+        copies=copies,
+    )
 
 
-def summarise_column(values: pd.Series, kind: str, grouping: Grouping, times: np.ndarray | None) -> ColumnSummary:
+def summarise_column(values: pd.Series, kind: str, context: Context) -> ColumnSummary:
+    grouping, times = context.grouping, context.times
     known: list[str] = []
     if kind == "category":
         counts = values.value_counts()
@@ -46,7 +69,7 @@ def summarise_column(values: pd.Series, kind: str, grouping: Grouping, times: np
         amounts = quantities(values, kind)
         finite = amounts[np.isfinite(amounts)]
         quantiles = np.quantile(finite, POINTS, method="inverted_cdf").tolist() if len(finite) else []
-        words = common_words(word_sets(values.drop_duplicates()), FEWEST_TEXTS, MOST_WORDS) if kind == "text" else []
+        words = _words(values, context.labels) if kind == "text" else []
         clock = kind == "date" or (kind == "number" and times is not None and _keeps_time(amounts, times))
         summary = ColumnSummary(kind=kind, quantiles=quantiles, common=dict.fromkeys(words, 0.0), clock=clock)
     marks = rates_of(answers(summary, values, known), grouping)
@@ -54,6 +77,13 @@ def summarise_column(values: pd.Series, kind: str, grouping: Grouping, times: np
     unseen = shares.pop() if kind == "category" else 0.0
     common = dict(zip(summary.common, shares[len(shares) - len(summary.common) :], strict=True))
     return summary.model_copy(update={"missing": shares[0], "common": common, "unseen": unseen, "marks": marks})
+
+
+def _words(texts: pd.Series, labels: np.ndarray) -> list[str]:
+    """The commonest, which show a change of language or style, and the most telling, which predictions hang on."""
+    by_class = telling_words(texts, labels, seed=0, least=FEWEST_TEXTS).values()
+    telling = [word for rank in zip_longest(*by_class) for word in rank if word]
+    return [*common_words(word_sets(texts.drop_duplicates()), FEWEST_TEXTS, MOST_WORDS), *telling[:MOST_WORDS]]
 
 
 def _keeps_time(amounts: np.ndarray, times: np.ndarray) -> bool:

@@ -57,6 +57,8 @@ def imitate(table: Table, verdict: Verdict, words: Mapping[str, Sequence[str]], 
     rows = table.features[names].take(np.concatenate([positions, scored.positions]))
     asked = [_questions(rows[name], table.kinds[name], words.get(name, ()), len(positions)) for name in names]
     questions = [question for own, _ in asked for question in own]
+    if not questions:
+        return None
     lesson, exam = np.split(np.column_stack([amounts for _, amounts in asked]), [len(positions)])
     # Halfway to equal classes: rare ones get rules of their own, and the commonest keeps its rows.
     weights = weights / np.sqrt(np.bincount(decisions, weights)[decisions])

@@ -1,4 +1,4 @@
-"""The words that mark out the rows that the champion gives to each class."""
+"""The words that mark out each class's rows."""
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,16 @@ BEYOND_LUCK = 15  # of the G statistic: a word unrelated to a class reaches it a
 LEAST_LIFT = 1.5
 
 
-def telling_words(texts: pd.Series, decisions: np.ndarray, seed: int) -> dict[int, list[str]]:
+def telling_words(texts: pd.Series, labels: np.ndarray, seed: int, least: int = FEWEST_TEXTS) -> dict[int, list[str]]:
     """For each class that has any, the words most surely commoner in its rows than in others (Dunning, 1993)."""
     distinct = np.flatnonzero(~texts.duplicated().to_numpy())  # a form letter counts once
-    kept = distinct[thin(decisions[distinct], MOST_TEXTS, seed)[0]]
-    sets, decisions = word_sets(texts.take(kept)), decisions[kept]
-    words = common_words(sets, FEWEST_TEXTS, MOST_WORDS)
+    kept = distinct[thin(labels[distinct], MOST_TEXTS, seed)[0]]
+    sets, labels = word_sets(texts.take(kept)), labels[kept]
+    words = common_words(sets, least, MOST_WORDS)
     held = holding(sets, words)
     everywhere, found = held.sum(axis=0), {}
-    for label in np.unique(decisions).tolist():
-        own = decisions == label
+    for label in np.unique(labels).tolist():
+        own = labels == label
         inside, rows, others = held[own].sum(axis=0), own.sum(), (~own).sum()
         outside = everywhere - inside
         surprise = 2 * (_fit(inside, rows) + _fit(outside, others) - _fit(everywhere, len(kept)))

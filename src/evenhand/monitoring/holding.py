@@ -14,7 +14,7 @@ from evenhand.scoring.metrics import direction
 from evenhand.scoring.uncertainty import DEVIATIONS
 
 # The saved champion is not the very model of any fold: it trades one class's errors for another's a little otherwise.
-LEEWAY = {"recall": 0.2, "precision": 0.2, "f1": 0.1}  # in Cohen's h
+LEEWAY = {"recall": 0.15, "precision": 0.15, "f1": 0.1}  # in Cohen's h
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,11 @@ class ClassCheck:
 def metric_holds(promise: Promise, scores: dict[str, float], grouping: Grouping) -> bool:
     metric, sign = promise.metric, direction(promise.metric)
     worse, better = (f"{metric}_low", f"{metric}_high")[::sign]
-    # The new interval allows for the groups that can be seen, but not for those that cannot.
-    likeness = max(own.scores["recall"].likeness for own in promise.classes)
-    hidden = 1 + (grouping.size / Grouping(grouping.numbers).size - 1) * likeness
-    spread = np.hypot(promise.scores[worse] - promise.scores[metric], (scores[better] - scores[metric]) * hidden**0.5)
+    promised, own = abs(promise.scores[worse] - promise.scores[metric]), abs(scores[better] - scores[metric])
+    # The file's own interval is too narrow where a class has few groups, or where groups cannot be seen. Training's
+    # shows how far this many rows can stray, up to what the groups could account for.
+    as_in_training = promised * np.sqrt(promise.rows / len(grouping.numbers))
+    spread = np.hypot(promised, np.clip(as_in_training, own, own * np.sqrt(grouping.size)))
     shortfall = sign * (promise.scores[metric] - scores[metric])
     return not shortfall > NormalDist().inv_cdf(1 - METRIC_LEVEL) * spread / DEVIATIONS
 

@@ -18,18 +18,18 @@ class NewTable:
     predictor: Predictor
     features: pd.DataFrame
     labels: pd.Series  # missing where a row has none
-    groups: pd.Series  # the same, for the column that grouped the training rows
+    groups: pd.Series  # the same, for the columns that grouped the training rows
     faults: dict[str, str]  # why a column cannot be read, by its name
 
     def grouping(self) -> Grouping:
-        """By the group column where the file has it. Otherwise only copies show, and groups may be as in training."""
+        """By the group columns, if the file has them. Otherwise only copies show, and groups are as in training."""
         profile, own = self.predictor.profile, np.arange(len(self.features))
         if self.groups.notna().any():
             return Grouping(np.where(self.groups.isna(), -1 - own, pd.factorize(self.groups)[0]))
         if profile is None:
             return Grouping(own)
         numbers = row_hashes(dict(self.features.items())) if profile.copies else own
-        return Grouping(numbers, profile.group_size if profile.group else 1)
+        return Grouping(numbers, profile.group_size)
 
 
 def read_new_table(predictor: Predictor, rows: NewRows) -> NewTable:
@@ -45,6 +45,9 @@ def read_new_table(predictor: Predictor, rows: NewRows) -> NewTable:
 
 
 def _groups_of(raw: pd.DataFrame, predictor: Predictor) -> pd.Series | None:
-    name = predictor.profile and predictor.profile.group
-    spelled = match_names([name], list(map(str, raw))).get(name) if name else None
-    return raw[spelled].astype("str").str.strip().replace("", None) if spelled in raw else None
+    wanted = predictor.profile.group_columns if predictor.profile else ()
+    names = [name for name in match_names(wanted, list(map(str, raw))).values() if name in raw]
+    if not names or len(names) < len(wanted):
+        return None
+    first, *others = (raw[name].astype("str").str.strip().replace("", None) for name in names)
+    return first.str.cat([own.fillna("") for own in others], sep="\t") if others else first

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
 from evenhand.champion.importance import Effect, Influence
-from evenhand.champion.simple_tree import Condition, lesson_and_exam, roundest
+from evenhand.champion.simple_tree import Condition, imitate, lesson_and_exam, roundest
 from evenhand.champion.telling_words import telling_words
 from evenhand.report.results import Results
 from evenhand.report.sections import reasons
@@ -69,6 +69,11 @@ def test_with_no_test_rows_the_rules_are_scored_on_other_groups(results):
     learned, scored = lesson_and_exam(replace(results.verdict, test=None))
     assert len(scored.truth) == pytest.approx(len(held_out.truth) / 3, abs=2)
     assert not set(held_out.groups[learned]) & set(scored.groups)
+
+
+def test_a_text_with_no_telling_word_gives_no_rules(results):
+    only_text = [one for one in results.verdict.importance if one.column == "note"]
+    assert imitate(results.table, replace(results.verdict, importance=only_text), {}, 0) is None
 
 
 def test_the_cause_is_found_among_too_many_columns_to_shuffle(study):
