@@ -15,7 +15,7 @@ from evenhand.comparing.grid import Grid
 from evenhand.comparing.resampling import resample_folds
 from evenhand.comparing.training import Effort, train_grid
 from evenhand.findings import print_doubts
-from evenhand.settings import Execution, Settings
+from evenhand.settings import Execution, Settings, SplitStage
 from evenhand.table.preparation import Frames, Prepared, prepare
 from evenhand.table.splitting import split_rows
 from evenhand.table.table import Split
@@ -76,13 +76,13 @@ def run_comparison(
         seconds[name] = time.perf_counter() - started
         return result
 
-    prepared = step("prepare", lambda own: prepare(own.data, frames))
+    prepared = step("prepare", lambda own: prepare(own.data, frames, SplitStage(split=own.split, seed=own.seed)))
     table = prepared.table
     split = step("split", lambda own: split_rows(table, own.split, own.seed))
     if execution.progress:
         print(prepared.description)
         print_doubts([*prepared.findings, *split.findings])
-    resampled = step("resample", lambda own: resample_folds(table, split, own))
+    resampled = step("resample", lambda own: resample_folds(table, split, own, execution))
     grid, effort = step("train", lambda own: train_grid(resampled, own, execution))
     resampled.folds.clear()  # they are the largest thing held, and nothing more is fitted on them
     evaluation = step("evaluate", lambda own: evaluate(table, split, grid, own, execution))

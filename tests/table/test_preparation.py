@@ -65,7 +65,7 @@ def test_segments_are_text_for_the_rows_of_both_files_and_need_not_be_features(p
         "who": ["p1", "p2", "p1", "p4", "p9", "p8"],
         "age": ["20", "30", "30", "-", "30", "20"],
     }
-    with pytest.raises(UserError, match=r"data.segments names 'region', but short.csv has no such column"):
+    with pytest.raises(UserError, match=r"short.csv lacks the column 'region'"):
         prepared(train, test_path=str(save("y,x,who,age\nb,5,p9,30\n", "short.csv")), **settings)
 
 

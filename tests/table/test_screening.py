@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from evenhand.errors import UserError
+from evenhand.settings import SplitSettings
+from evenhand.table.splitting import split_rows
 
 RANDOM = np.random.default_rng(1)
 
@@ -92,6 +94,58 @@ def test_a_one_hot_copy_of_the_label_is_flagged(prepared, noise):
     frame = noise(label=np.resize(list("abcd"), 200))
     result = prepared(frame.join(pd.get_dummies(frame["label"], dtype=int)), target="label")
     assert ["'a', 'b', 'c', 'd' together" in finding.message for finding in result.findings if finding.doubt] == [True]
+
+
+def mice(noise, **columns):
+    random = np.random.default_rng(2)
+    parts = {
+        "gene": random.choice(["c", "t"], 400),
+        "drug": random.integers(2, size=400),
+        "task": random.choice(["CS", "SC"], 400),
+    }
+    return noise(400, **parts, cage=random.choice(list("pqr"), 400)).assign(**columns)
+
+
+def test_columns_that_together_are_the_label_are_left_out_unless_kept(prepared, noise):
+    frame = mice(noise, label=lambda f: f["gene"] + f["task"] + f["drug"].astype(str))
+    result, kept = prepared(frame, target="label"), prepared(frame, target="label", keep=["gene", "drug", "task"])
+    assert list(result.table.features) == ["x", "cage"]
+    assert len(kept.table.features.columns) == 5
+    for each in (result, kept):
+        [message] = [finding.message for finding in each.findings if finding.doubt]
+        assert message.startswith("'gene', 'drug', 'task' together spell out the label")
+    assert "gene" in prepared(frame, target="label", drop=["drug"]).table.features
+
+
+@pytest.mark.parametrize(
+    ("label", "names"),
+    [
+        (lambda f: (f["gene"] == "c") ^ (f["drug"] == 1), "'gene', 'drug'"),
+        (lambda f: (f["gene"] + f["task"] + f["cage"]).where(f.index % 80 > 0, "cCSp"), "'gene', 'task', 'cage'"),
+    ],
+)
+def test_columns_that_together_all_but_tell_the_label_stay_and_are_flagged(prepared, noise, label, names):
+    result = prepared(mice(noise, label=label), target="label")
+    assert len(result.table.features.columns) == 5
+    assert [finding.message.split(" together")[0] for finding in result.findings if finding.doubt] == [names]
+
+
+@pytest.mark.parametrize(
+    "betrayer", [lambda f: f["label"].map({"a": 5, "b": 3, "c": 4}), lambda f: f.groupby("label").cumcount()]
+)
+def test_the_test_rows_labels_have_no_say_in_which_columns_are_used(prepared, noise, betrayer):
+    frame = noise().sort_values("label", ignore_index=True).assign(day=RANDOM.permutation(200), n=betrayer)
+    changed = frame.assign(label=frame["label"].where(frame["day"] < 160, RANDOM.permutation(frame["label"])))
+    first, second = (prepared(table, target="label", time="day") for table in (frame, changed))
+    assert first.columns["n"] == "dropped"
+    assert (first.columns, first.findings) == (second.columns, second.findings)
+
+
+def test_a_copy_of_the_label_is_judged_on_the_training_rows_of_a_random_split(prepared, noise):
+    frame = noise()
+    test = split_rows(prepared(frame).table, SplitSettings(), 0).test
+    frame["twin"] = frame["label"].mask(frame.index.isin(test), "b")
+    assert prepared(frame, target="label").columns["twin"] == "dropped"
 
 
 def test_no_usable_column_is_an_error_with_the_reasons(prepared, noise):

@@ -81,6 +81,19 @@ def test_with_no_test_share_every_row_is_for_cross_validation(times):
     assert split.method.startswith("There are no test rows")
 
 
+@pytest.mark.parametrize(
+    ("hospitals", "share", "tested", "folds"),
+    [(3, 0.2, 1, 2), (4, 0.2, 1, 3), (6, 0.2, 2, 4), (6, 0, 0, 5), (3, 0, 0, 3)],
+)
+def test_few_groups_give_two_test_groups_if_they_can_and_a_fold_each(hospitals, share, tested, folds):
+    random = np.random.default_rng(hospitals)
+    groups = random.integers(hospitals, size=600)
+    split = split_rows(table_of(random.integers(2, size=600), groups), SplitSettings(test_size=share), 0)
+    assert (len(set(groups[split.test])), len(split.folds)) == (tested, folds)
+    assert not any(set(groups[fit]) & set(groups[scored]) for fit, scored in sides(split))
+    assert any("split.test_size=0" in finding.message for finding in split.findings) == bool(share)
+
+
 def test_the_seed_decides():
     table = table_of(np.arange(100) % 2)
     tests = [split_rows(table, SplitSettings(), seed).test.tolist() for seed in (0, 0, 1)]
@@ -125,7 +138,7 @@ def test_every_training_row_is_earlier_than_what_it_scores_and_of_another_group(
     [
         table_of([0, 0, 0, 1, 1]),
         table_of([0, 1]),
-        table_of(np.arange(100) % 2, groups=np.arange(100) // 25),
+        table_of(np.arange(100) % 2, groups=np.arange(100) // 50),
         table_of(np.arange(100) % 2, times=np.arange(100) // 25),
         table_of(np.arange(100) % 2, times=np.zeros(100)),
     ],

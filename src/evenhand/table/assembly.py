@@ -1,6 +1,6 @@
 """The rows of the training file, and of the test file if there is one, joined into one table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,24 +8,21 @@ import pandas as pd
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
-from evenhand.reading.cells import from_pandas, tidy
-from evenhand.reading.names import find_column
 from evenhand.reading.source import ReadRequest
-from evenhand.table.grouping import find_groups, row_hashes
+from evenhand.table.grouping import find_groups, own_groups, row_patterns
 from evenhand.table.kinds import Column
 from evenhand.table.labels import rows_left_out
-from evenhand.table.new_rows import batches_of
+from evenhand.table.new_rows import read_whole
 from evenhand.table.roles import Roles
-from evenhand.table.schema import Schema, as_strings
+from evenhand.table.schema import Schema
 from evenhand.table.spellings import natural_order
 from evenhand.table.table import Table
 
 
 @dataclass(frozen=True)
 class FileRows:
-    """The usable rows of one file, or of two."""
+    """What is known of one file's usable rows, besides their features."""
 
-    features: pd.DataFrame
     labels: pd.Series
     numbers: np.ndarray
     groups: pd.Series | None
@@ -50,23 +47,20 @@ def read_test_rows(
     clock: Column | None,
     segments: Collection[str],
     findings: list[Finding],
-) -> FileRows:
+) -> tuple[pd.DataFrame, FileRows]:
     """The test file is read as a file for prediction is, so it has no say in how any column is read."""
     kinds, notations = dict(schema.kinds), dict(schema.notations)
     if roles.group:
         kinds[roles.group] = "text"
     if roles.time and clock:
         kinds[roles.time], notations[roles.time] = clock.kind, clock.notation
-    wider = schema.model_copy(update={"kinds": kinds, "notations": notations})
-    raw = pd.concat(batches_of(request, wider), ignore_index=True)
-    labels, file = wider.labels_of(raw), request.path.name
+    typed, labels = read_whole(request, schema.model_copy(update={"kinds": kinds, "notations": notations}))
+    file = request.path.name
     if labels is None or labels.isna().all():
         raise UserError(f"{file} has no labels in a column {schema.target!r}. Add them, or unset data.test_path.")
-    usable = labels.notna().to_numpy()
-    findings += rows_left_out(
-        np.flatnonzero(~usable), "missing_label", schema.target, f"of {file} with no label", len(raw)
-    )
-    typed = wider.conform(raw[usable]).reset_index(drop=True)
+    numbers, blank = np.flatnonzero(labels.notna()), np.flatnonzero(labels.isna())
+    findings += rows_left_out(blank, "missing_label", schema.target, f"of {file} with no label", len(typed))
+    typed = typed.iloc[numbers].reset_index(drop=True)
     times = None
     if roles.time and clock:
         column = typed[roles.time]
@@ -74,9 +68,9 @@ def read_test_rows(
             column.to_numpy() if clock.kind in ("number", "date") else column, roles.time, clock.kind
         )
     groups = typed[roles.group].astype("str") if roles.group else None
-    cells = {name: from_pandas(raw[find_column(name, list(raw), "data.segments", file)][usable]) for name in segments}
-    texts = pd.DataFrame({name: as_strings(tidy(cells[name])) for name in segments})
-    return FileRows(typed[list(schema.kinds)], labels[usable], np.flatnonzero(usable), groups, times, texts)
+    as_text = schema.model_copy(update={"kinds": dict.fromkeys(segments, "text"), "notations": {}, "vectors": {}})
+    texts = read_whole(request, as_text)[0].iloc[numbers] if segments else pd.DataFrame()
+    return typed[list(schema.kinds)], FileRows(labels.iloc[numbers], numbers, groups, times, texts)
 
 
 def _check_test_rows(train: FileRows, test: FileRows) -> None:
@@ -94,38 +88,74 @@ def _check_test_rows(train: FileRows, test: FileRows) -> None:
         )
 
 
-def assemble(train: FileRows, test: FileRows | None, schema: Schema, duplicates: str, findings: list[Finding]) -> Table:
-    rows, size = train, len(train.labels)
-    if test is not None:
-        _check_test_rows(train, test)
-        rows = replace(
-            train,
-            features=pd.concat([train.features, test.features], ignore_index=True),
-            labels=pd.concat([train.labels, test.labels], ignore_index=True),
-            numbers=np.concatenate([train.numbers, test.numbers]),
-            times=None if train.times is None or test.times is None else np.concatenate([train.times, test.times]),
-            segments=pd.concat([train.segments, test.segments], ignore_index=True),
-        )
-    classes = sorted(rows.labels.unique(), key=natural_order)
-    labels = pd.Index(classes).get_indexer(rows.labels).astype(np.int64)
-    values = {
-        name: column if schema.kinds[name] in ("category", "text") else column.to_numpy()
-        for name, column in rows.features.items()
-    }
-    # With a time column, the same features at another time are another event, not a copy.
-    patterns = pd.factorize(row_hashes(values if rows.times is None else values | {"": rows.times}))[0]
-    named = None if train.groups is None else pd.factorize(train.groups)[0]
-    groups, noted = find_groups(patterns[:size], labels[:size], named, duplicates)
-    findings += noted
-    given = np.arange(len(labels)) >= size
-    if copies := int((patterns[given] <= patterns[:size].max()).sum()):
-        message = f"The test file repeats the features of a training row in {counted(copies, 'row')}."
-        message += " That may flatter the test score."
-        findings.append(Finding("duplicates", None, message, doubt=copies > given.sum() / 20))
-    groups = np.concatenate([groups, groups.max() + 1 + np.arange(given.sum())])
-    # A category's stray spellings are joined in its segments too.
-    segments = rows.segments.assign(
-        **{name: rows.features[name] for name in rows.segments if schema.kinds.get(name) == "category"}
+def _patterns(columns: Iterable[tuple[str, np.ndarray | pd.Series]], times: np.ndarray | None) -> np.ndarray:
+    """With a time column, the same features at another time are another event, not a copy."""
+    return row_patterns(dict(columns) | ({} if times is None else {"": times}))
+
+
+def training_table(rows: FileRows, roles: Roles) -> Table:
+    """The training file's rows, as yet with no features and each in a group of its own."""
+    classes, labels = _numbered(rows.labels)
+    table = Table(pd.DataFrame(), {}, labels, classes, rows.numbers, np.arange(len(labels)), rows.times, None)
+    columns = (roles.group,) if roles.group else ()
+    return replace(table, segments=rows.segments, group_columns=columns, time_column=roles.time)
+
+
+def _numbered(labels: pd.Series) -> tuple[list[str], np.ndarray]:
+    classes = sorted(labels.unique(), key=natural_order)
+    return classes, pd.Index(classes).get_indexer(labels).astype(np.int64)
+
+
+def group_rows(
+    rows: FileRows, labels: np.ndarray, columns: Mapping[str, Column], duplicates: str
+) -> tuple[np.ndarray, list[Finding]]:
+    patterns = _patterns(((name, column.values) for name, column in columns.items()), rows.times)
+    return find_groups(patterns, labels, None if rows.groups is None else pd.factorize(rows.groups)[0], duplicates)
+
+
+def with_columns(table: Table, kinds: dict[str, str]) -> Table:
+    """Only these features stay. A category's stray spellings are joined in its segments too."""
+    categories = {name: table.features[name] for name in table.segments if kinds.get(name) == "category"}
+    return replace(
+        table, features=table.features[list(kinds)], kinds=kinds, segments=table.segments.assign(**categories)
     )
-    given_test = None if test is None else given
-    return Table(rows.features, schema.kinds, labels, classes, rows.numbers, groups, rows.times, given_test, segments)
+
+
+def with_test_rows(
+    table: Table, train: FileRows, typed: pd.DataFrame, test: FileRows, findings: list[Finding]
+) -> Table:
+    _check_test_rows(train, test)
+    features = pd.concat([table.features, typed], ignore_index=True)
+    classes, labels = _numbered(pd.concat([train.labels, test.labels]))
+    given = np.arange(len(labels)) >= len(table.labels)
+    times = None if train.times is None or test.times is None else np.concatenate([train.times, test.times])
+    findings += _flattering(_seen(_patterns(features.items(), times), given), "repeats the features of a training row")
+    groups = np.arange(len(typed)) if test.groups is None else own_groups(pd.factorize(test.groups)[0])
+    # What was found, and not declared, is no error in a test file.
+    if test.groups is None and table.group_columns and set(table.group_columns) <= set(features):
+        found = _patterns(features[list(table.group_columns)].items(), None)
+        findings += _flattering(_seen(found, given), "shares a group with the training file")
+        groups = pd.factorize(found[given])[0]
+    if times is None and table.times is not None:
+        clock = features[table.time_column] if table.time_column in features else features.index.to_series()
+        findings += _flattering(
+            (clock[given] < clock[~given].max()).to_numpy(), "is earlier than the last training row"
+        )
+        times = np.concatenate([table.times, table.times.max() + clock[given].rank(method="dense", na_option="top")])
+    rows, groups = (
+        np.concatenate([table.rows, test.numbers]),
+        np.concatenate([table.groups, table.groups.max() + 1 + groups]),
+    )
+    segments = pd.concat([table.segments, test.segments], ignore_index=True)
+    return Table(
+        features, {}, labels, classes, rows, groups, times, given, segments, table.group_columns, table.time_column
+    )
+
+
+def _seen(patterns: np.ndarray, given: np.ndarray) -> np.ndarray:
+    return patterns[given] <= patterns[~given].max()
+
+
+def _flattering(test_rows: np.ndarray, fault: str) -> list[Finding]:
+    message = f"The test file {fault} in {counted(test_rows.sum(), 'row')}. That may flatter the test score."
+    return [Finding("duplicates", None, message, doubt=bool(test_rows.mean() > 0.05))] if test_rows.any() else []

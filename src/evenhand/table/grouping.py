@@ -13,7 +13,7 @@ SMALL_PATTERN = 10
 
 
 def column_hash(name: str, values: np.ndarray | pd.Series) -> np.ndarray:
-    codes = pd.factorize(values)[0] if isinstance(values, pd.Series) else values.view(np.int64)
+    codes = pd.factorize(values)[0] if values.dtype.kind == "O" else np.asarray(values).view(np.int64)
     return pd.util.hash_array(pd.util.hash_array(codes) + np.uint64(zlib.crc32(name.encode("utf-8"))))
 
 
@@ -22,13 +22,24 @@ def row_hashes(columns: Mapping[str, np.ndarray | pd.Series]) -> np.ndarray:
     return np.asarray(sum(column_hash(name, values) for name, values in columns.items()))
 
 
+def row_patterns(columns: Mapping[str, np.ndarray | pd.Series]) -> np.ndarray:
+    """Numbers the distinct rows from 0, in the order in which they first appear."""
+    return pd.factorize(row_hashes(columns))[0]
+
+
+def equal_pairs(codes: np.ndarray) -> int:
+    """How many pairs of rows have the same code."""
+    sizes = np.unique(codes, return_counts=True)[1]
+    return int(sizes @ (sizes - 1)) // 2
+
+
 def find_groups(
     patterns: np.ndarray, labels: np.ndarray, named: np.ndarray | None, duplicates: str
 ) -> tuple[np.ndarray, list[Finding]]:
     """`patterns` numbers the distinct rows from 0, and `named` the values of `data.group`, with -1 for a blank."""
     sizes = np.bincount(patterns)
     repeats = len(patterns) - len(sizes)
-    own = _own_groups(np.full(len(labels), -1) if named is None else named)
+    own = own_groups(np.full(len(labels), -1) if named is None else named)
     if not repeats:
         return own, []
     verb = "repeats" if repeats == 1 else "repeat"
@@ -42,16 +53,16 @@ def find_groups(
         share = sizes[oversize].sum() / len(labels)
         common = f"{counted(oversize.sum(), 'pattern')} too common for that ({share:.0%} of the rows)"
         message = f"{message[:-1]}, except for {common}."
-    groups = _own_groups(np.where(oversize[patterns], -1, patterns))
+    groups = own_groups(np.where(oversize[patterns], -1, patterns))
     if named is not None:
-        groups = _joined(own, groups)
+        groups = joined(own, groups)
         largest = max(2 * np.bincount(own).max(), 2 * LARGEST_SHARE * len(labels))
         if duplicates == "auto" and np.bincount(groups).max() > largest:
             groups, message = own, f"{seen} They link too many groups to stay together, so only data.group holds."
     return groups, [Finding("duplicates", None, message)]
 
 
-def _own_groups(codes: np.ndarray) -> np.ndarray:
+def own_groups(codes: np.ndarray) -> np.ndarray:
     """Each row marked -1 becomes a group by itself."""
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
@@ -71,9 +82,17 @@ def _oversize(patterns: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> np
     return oversize
 
 
-def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
-
+def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The smallest groups that divide no group of either kind. Both are numbered from 0."""
     rows = len(first)
-    links = coo_array((np.ones(rows, bool), (first, rows + second)), shape=(2 * rows, 2 * rows))
-    return pd.factorize(csgraph.connected_components(links, directed=False)[1][first])[0]
+    if first.max() + 1 == rows:
+        return second
+    return pd.factorize(connected(first, rows + second, 2 * rows)[first])[0]
+
+
+def connected(starts: np.ndarray, ends: np.ndarray, nodes: int) -> np.ndarray:
+    """Each node's component, in the graph with these links."""
+    from scipy.sparse import coo_array, csgraph  # slow to import
+
+    links = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(nodes, nodes))
+    return csgraph.connected_components(links, directed=False)[1].astype(np.int64)

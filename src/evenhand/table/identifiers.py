@@ -19,9 +19,9 @@ ID_NAME = re.compile(
 )
 
 
-def find_identifiers(columns: Mapping[str, Column], labels: np.ndarray) -> dict[str, str]:
+def find_identifiers(columns: Mapping[str, Column]) -> dict[str, str]:
     """Each identifier, with what it is."""
-    suspects = [name for name, column in columns.items() if column.kind == "category" or _is_whole(column)]
+    suspects = [name for name, column in columns.items() if column.kind == "category" or is_whole(column)]
     hashes, found = None, {}
     for name in suspects:
         column = columns[name]
@@ -29,7 +29,7 @@ def find_identifiers(columns: Mapping[str, Column], labels: np.ndarray) -> dict[
         distinct = values.nunique()
         if distinct < max(FEWEST_ROWS, values.count() / 20):
             continue
-        what = _describe(name, column.kind, values, labels)
+        what = _describe(name, column.kind, values)
         if what is None and distinct < NEARLY_ALL * values.count():
             # In a file that was oversampled, an identifier is repeated along with its row.
             if hashes is None:
@@ -37,21 +37,17 @@ def find_identifiers(columns: Mapping[str, Column], labels: np.ndarray) -> dict[
                 originals = ~pd.Series(hashes).duplicated().to_numpy()
             if distinct >= NEARLY_ALL * originals.sum():
                 others = len(pd.unique(hashes - column_hash(name, column.values)))
-                what = (
-                    _describe(name, column.kind, values[originals], labels[originals])
-                    if others > 0.9 * distinct
-                    else None
-                )
+                what = _describe(name, column.kind, values[originals]) if others > 0.9 * distinct else None
         if what:
             found[name] = what
     return found
 
 
-def _is_whole(column: Column) -> bool:
+def is_whole(column: Column) -> bool:
     return column.kind == "number" and not any((part % 1 > 0).any() for part in (column.values[:100], column.values))
 
 
-def _describe(name: str, kind: str, values: pd.Series, labels: np.ndarray) -> str | None:
+def _describe(name: str, kind: str, values: pd.Series) -> str | None:
     filled = values.dropna()
     distinct = filled.nunique()
     unique = distinct >= NEARLY_ALL * len(filled) and len(filled) >= len(values) / 2
@@ -63,10 +59,19 @@ def _describe(name: str, kind: str, values: pd.Series, labels: np.ndarray) -> st
         return "a number that identifies the row"
     if unique and _counts_rows(numbers, steps, distinct):
         return "a row counter"
-    restarts = np.diff(labels[values.notna()]) != 0
-    if restarts.mean() < 0.2 and (steps[~restarts] == 1).all():
-        return "a counter of the rows in each class"
     return None
+
+
+def counts_within_classes(column: Column, rows: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the column goes up by one a row for as long as the class lasts. `labels` are those of `rows`."""
+    if not is_whole(column):
+        return False
+    numbers = np.asarray(column.values[rows])
+    filled = ~np.isnan(numbers)
+    restarts, lead = np.diff(labels[filled]) != 0, numbers[filled] - rows[filled]
+    if restarts.sum() >= 0.2 * len(restarts) or np.diff(lead)[~restarts].any():
+        return False
+    return len(np.unique(numbers)) >= max(FEWEST_ROWS, len(rows) / 20)
 
 
 def _counts_rows(numbers: np.ndarray, steps: np.ndarray, distinct: int) -> bool:
@@ -77,11 +82,11 @@ def _counts_rows(numbers: np.ndarray, steps: np.ndarray, distinct: int) -> bool:
     return bool(in_order and np.median(np.abs(steps)) <= min(10, distinct / 20))
 
 
-def repeated_identifiers(columns: Mapping[str, Column], grouped: bool) -> list[Finding]:
+def repeated_identifiers(columns: Mapping[str, Column], settled: bool) -> list[Finding]:
     """Columns that are named like an identifier but repeat. They may be real, so they stay."""
     findings = []
     for name, column in columns.items():
-        if not ID_NAME.search(name) or not (column.kind == "category" or _is_whole(column)):
+        if not ID_NAME.search(name) or not (column.kind == "category" or is_whole(column)):
             continue
         values = pd.Series(column.values, copy=False)
         if values.nunique() < max(20, len(values) / 100):
@@ -89,7 +94,7 @@ def repeated_identifiers(columns: Mapping[str, Column], grouped: bool) -> list[F
         if column.kind == "number" and (values.diff() == 1).mean() >= 0.8:
             message = f"{name!r} counts up from row to row. If it only records the file's order, add it to data.drop."
             findings.append(Finding("row_order", name, message, doubt=True))
-        elif not grouped and re.search(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$", name):
+        elif not settled and re.search(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$", name):
             message = f"Rows share values of {name!r}. If the model is meant for new ones, set data.group to it."
             findings.append(Finding("repeated_id", name, message))
     return findings

@@ -1,57 +1,87 @@
 """Columns that give the label away."""
 
 from collections.abc import Collection, Mapping
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from evenhand.findings import Finding, listed
+from evenhand.table.grouping import equal_pairs
 from evenhand.table.kinds import Column
 
 SAMPLE_ROWS = 6_000
 FEWEST_OF_A_CLASS = 6  # a smaller class is too often told apart by chance
 FEW_VALUES = 50
+COMBINED = {2: 40, 3: 16}  # pairs and triples are drawn from so many of the most telling columns
 
 
 class LeakSearch:
     """Each column is first tried on a sample that holds all of the rare classes, so a large table costs no more."""
 
-    def __init__(self, labels: np.ndarray) -> None:
-        self.all_labels = labels
-        self.counts = np.bincount(labels)
-        shuffled = np.random.default_rng(0).permutation(len(labels))
-        by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
-        rank = np.arange(len(labels)) - np.repeat(np.cumsum(self.counts) - self.counts, self.counts)
-        chosen = rank < max(20, SAMPLE_ROWS // len(self.counts))
-        self.sample, self.half = by_class[chosen], rank[chosen] % 2 == 0
-        self.labels = labels[self.sample]
+    def __init__(self, labels: np.ndarray, rows: np.ndarray) -> None:
+        """Only the labels at the positions `rows` are read."""
+        self.rows, self.all_labels = rows, np.unique(labels[rows], return_inverse=True)[1]
+        self.counts = np.bincount(self.all_labels)
+        shuffled = np.random.default_rng(0).permutation(len(rows))
+        by_class = shuffled[np.argsort(self.all_labels[shuffled], kind="stable")]
+        rank = np.arange(len(rows)) - np.repeat(np.cumsum(self.counts) - self.counts, self.counts)
+        chosen = rank < max(20, SAMPLE_ROWS // max(len(self.counts), 1))
+        self.sample, self.half = rows[by_class[chosen]], rank[chosen] % 2 == 0
+        self.labels = self.all_labels[by_class[chosen]]
 
-    def is_recoding(self, column: Column) -> bool:
-        """Whether the column has one value for each class and one class for each value."""
-        if len(pd.unique(column.values.take(self.sample[:: max(1, len(self.sample) // 300)]))) > len(self.counts) + 1:
-            return False
-        codes = pd.factorize(column.values)[0]
-        filled = codes >= 0
+    def recodings(self, columns: Mapping[str, Column]) -> tuple[list[str], list[str]]:
+        """Of the columns with one value for each class: those that tell all classes apart alone, and together."""
+        if not 2 <= len(self.counts) <= len(self.rows) / 2:  # a row or so of each class shows nothing
+            return [], []
+        by_class = {name: own for name, column in columns.items() if (own := self._value_by_class(column)) is not None}
+        copies = [name for name, own in by_class.items() if len(set(own)) == len(self.counts)]
+        parts = [name for name, own in by_class.items() if 1 < len(set(own)) < len(self.counts)]
+        spelled = len(set(zip(*(by_class[name] for name in parts), strict=True))) == len(self.counts)
+        return copies, parts if spelled and (self.counts >= FEWEST_OF_A_CLASS).sum() >= 3 else []
+
+    def _value_by_class(self, column: Column) -> list[int] | None:
+        classes = len(self.counts)
+        if len(pd.unique(column.values.take(self.sample[:: max(1, len(self.sample) // 300)]))) > classes + 1:
+            return None
+        codes = pd.factorize(column.values.take(self.rows))[0]
         # A blank may be one class's value, or a gap in the copy.
-        return self._one_to_one(codes, self.all_labels) or (
-            bool(filled.mean() >= 0.9) and self._one_to_one(codes[filled], self.all_labels[filled])
-        )
+        for known in (slice(None), *([codes >= 0] if np.mean(codes >= 0) >= 0.9 else [])):
+            value, label = np.divmod(pd.unique(codes[known] * classes + self.all_labels[known]), classes)
+            if len(label) == len(set(label)) == classes:
+                return value[np.argsort(label)].tolist()
+        return None
 
-    def _one_to_one(self, codes: np.ndarray, labels: np.ndarray) -> bool:
-        pairs = pd.unique(codes * len(self.counts) + labels)
-        return len(pairs) == len(pd.unique(codes)) == len(pd.unique(labels)) == len(self.counts)
+    def telling_together(self, columns: Mapping[str, Column]) -> tuple[tuple[str, ...], float] | None:
+        """Two or three columns of few values that between them predict the label almost perfectly, and how well."""
+        sampled = {name: column.values.take(self.sample) for name, column in columns.items()}
+        codes = {name: pd.factorize(values, use_na_sentinel=False)[0] for name, values in sampled.items()}
+        few = np.arange(0, len(self.sample), 1 + len(self.sample) // 500)
 
-    def telling_accuracy(self, column: Column) -> float | None:
-        """The accuracy of the column alone on rows that it was not fitted to, if that is almost perfect."""
+        def cells(names: tuple[str, ...], rows: np.ndarray | slice) -> np.ndarray:
+            return np.ravel_multi_index([codes[name][rows] for name in names], (FEW_VALUES,) * len(names))
+
+        def purity(names: tuple[str, ...]) -> float:
+            own = cells(names, few)
+            return equal_pairs(own * len(self.counts) + self.labels[few]) / (equal_pairs(own) + 1)
+
+        usable = sorted((name for name in codes if codes[name].max() < FEW_VALUES), key=lambda name: -purity((name,)))
+        for size, most in COMBINED.items():
+            names = max(combinations(usable[:most], size), key=purity, default=())
+            if names and (accuracy := self.telling_accuracy(cells(names, slice(None)), "category")) is not None:
+                return tuple(name for name in columns if name in names), accuracy
+        return None
+
+    def telling_accuracy(self, values: np.ndarray | pd.Series, kind: str) -> float | None:
+        """The accuracy of the sample's values alone on rows that they were not fitted to, if that is almost perfect."""
         judged = self.counts >= FEWEST_OF_A_CLASS
         if judged.sum() < 2:
             return None
-        values, classes = column.values.take(self.sample), len(self.counts)
-        sampled = np.bincount(self.labels)
+        classes, sampled = len(self.counts), np.bincount(self.labels)
         # One rule aims at accuracy and the other at every class alike: either can expose a leak.
         weights, hits = (self.counts / sampled, judged / sampled), np.zeros((2, classes))
         for fit in (self.half, ~self.half):
-            cells = self._cells(values, fit, column.kind)
+            cells = self._cells(values, fit, kind)
             seen = np.bincount(cells[fit] * classes + self.labels[fit], minlength=(cells.max() + 1) * classes)
             for rule, weight in enumerate(weights):
                 guesses = (seen.reshape(-1, classes) * weight + 1e-12 * self.counts).argmax(axis=1)[cells[~fit]]
@@ -80,16 +110,22 @@ class LeakSearch:
 
 def near_leaks(columns: Mapping[str, Column], search: LeakSearch, vouched: Collection[str]) -> list[Finding]:
     """Columns that predict the label almost perfectly. They may be real, so they stay."""
-    findings, sources = [], {"the label": search.all_labels}
+    findings, sources = [], {}
     for name, column in columns.items():
-        if (accuracy := search.telling_accuracy(column)) is not None:
+        if (accuracy := search.telling_accuracy(column.values.take(search.sample), column.kind)) is not None:
             message = (
-                f"{name!r} alone predicts the label in {np.floor(1000 * accuracy) / 10:g}% of rows. "
+                f"{name!r} alone predicts the label in {_percent(accuracy)} of rows. "
                 "If it is not known at the time of prediction, add it to data.drop."
             )
             findings.append(Finding("leak", name, message, doubt=name not in vouched))
             sources[repr(name)] = pd.factorize(column.values, use_na_sentinel=False)[0]
-    flags = _two_valued(columns)
+    if not findings and (together := search.telling_together(columns)):
+        message = (
+            f"{listed([repr(name) for name in together[0]])} together predict the label in "
+            f"{_percent(together[1])} of rows. If they are not known at the time of prediction, add them to data.drop."
+        )
+        findings.append(Finding("leak", together[0][0], message, doubt=not set(together[0]) <= set(vouched)))
+    flags = _two_valued(columns) if sources else {}
     for source, codes in sources.items():
         if names := _indicators(flags, codes):
             message = (
@@ -98,6 +134,10 @@ def near_leaks(columns: Mapping[str, Column], search: LeakSearch, vouched: Colle
             )
             findings.append(Finding("leak", names[0], message, doubt=not set(names) <= set(vouched)))
     return findings
+
+
+def _percent(accuracy: float) -> str:
+    return f"{np.floor(1000 * accuracy) / 10:g}%"
 
 
 def _two_valued(columns: Mapping[str, Column]) -> dict[str, np.ndarray]:

@@ -11,22 +11,18 @@ from evenhand.table.stratifying import deal
 from evenhand.table.table import Fold, Split, Table
 
 FEWEST_TO_TEST = 3  # a class with fewer rows, or fewer groups, needs them all for learning
+FEW_TEST_GROUPS = 10
 
 
 def split_rows(table: Table, settings: SplitSettings, seed: int) -> Split:
-    everything = np.arange(len(table.labels))
-    if table.given_test is not None:
-        train, test = np.flatnonzero(~table.given_test), np.flatnonzero(table.given_test)
-    elif not settings.test_size:
-        train, test = everything, everything[:0]
-    elif table.times is not None:
-        [(train, test)] = _chain(table.times, table.groups, everything, np.array([1 - settings.test_size]))
-    else:
-        train, test = _hold_out(table, settings.test_size, np.random.default_rng([seed, 0]))
+    train, test = _set_aside(table, settings.test_size, seed)
     if (settings.test_size and not len(test)) or not len(train):
-        raise _too_few(table, everything, "to set test rows aside", "change split.test_size")
+        raise _too_few(
+            table, np.arange(len(table.labels)), "to set test rows aside", "change split.test_size, even to 0"
+        )
     if table.times is None:
-        folds = [fold for repeat in range(settings.repeats) for fold in _folds(table, train, settings, seed, repeat)]
+        count = min(settings.folds, max(2, _few_groups(table.groups[train]) or settings.folds))
+        folds = [fold for repeat in range(settings.repeats) for fold in _folds(table, train, count, seed, repeat)]
     else:  # time allows one order only, so there is nothing to repeat
         shares = np.arange(1, settings.folds + 1) / (settings.folds + 1)
         folds = [
@@ -38,12 +34,39 @@ def split_rows(table: Table, settings: SplitSettings, seed: int) -> Split:
     return replace(split, method=describe_split(table, split), findings=tuple(split_findings(table, split, settings)))
 
 
+def training_rows(table: Table, settings: SplitSettings, seed: int) -> np.ndarray:
+    """The only rows whose labels may decide anything."""
+    return _set_aside(table, settings.test_size, seed)[0]
+
+
+def _set_aside(table: Table, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    everything = np.arange(len(table.labels))
+    if table.given_test is not None:
+        return everything[~table.given_test], everything[table.given_test]
+    if not share:
+        return everything, everything[:0]
+    if table.times is not None:
+        return _chain(table.times, table.groups, everything, np.array([1 - share]))[0]
+    return _hold_out(table, share, np.random.default_rng([seed, 0]))
+
+
+def _few_groups(groups: np.ndarray) -> int:
+    """Their number, if the rows are of a few large groups such as hospitals; otherwise 0."""
+    count = np.count_nonzero(np.bincount(groups))
+    return int(count) if count <= len(groups) / 5 else 0
+
+
 def _hold_out(table: Table, share: float, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     labels, groups = table.labels, table.groups
     free = np.flatnonzero(~np.isin(groups, groups[_groups_by_class(table)[labels] < FEWEST_TO_TEST]))
     held = np.zeros(len(labels), bool)
     if len(free):
         held[free] = deal(labels[free], groups[free], np.array([1 - share, share]), random) == 1
+    # One group shows nothing of how groups differ, so the smallest others join it, if training can spare them.
+    count = _few_groups(groups)
+    wanted = 2 if count >= 5 else 1
+    while count >= 3 and len(np.unique(groups[held])) < wanted and len(spare := groups[free[~held[free]]]):
+        held |= groups == spare[np.bincount(spare)[spare].argmin()]
     for label in np.setdiff1d(labels[held], labels[~held]):  # a large test share must not take a whole class
         held[groups == groups[np.argmax(labels == label)]] = False
     return np.flatnonzero(~held), np.flatnonzero(held)
@@ -54,10 +77,10 @@ def _groups_by_class(table: Table) -> np.ndarray:
     return np.bincount(np.unique(table.groups * classes + table.labels) % classes, minlength=classes)
 
 
-def _folds(table: Table, train: np.ndarray, settings: SplitSettings, seed: int, repeat: int) -> list[Fold]:
-    shares, random = np.full(settings.folds, 1 / settings.folds), np.random.default_rng([seed, 1 + repeat])
+def _folds(table: Table, train: np.ndarray, count: int, seed: int, repeat: int) -> list[Fold]:
+    shares, random = np.full(count, 1 / count), np.random.default_rng([seed, 1 + repeat])
     parts = deal(table.labels[train], table.groups[train], shares, random)
-    return [Fold(repeat, number, train[parts != number], train[parts == number]) for number in range(settings.folds)]
+    return [Fold(repeat, number, train[parts != number], train[parts == number]) for number in range(count)]
 
 
 def _chain(
@@ -119,9 +142,7 @@ def describe_split(table: Table, split: Split) -> str:
     return f"The test rows are {test}, and the training rows form {rest}{together}."
 
 
-def split_findings(table: Table, split: Split, settings: SplitSettings) -> list[Finding]:
-    """What this split cannot measure."""
-
+def _unmeasured_classes(table: Table, split: Split) -> list[Finding]:
     def present(rows: np.ndarray) -> np.ndarray:
         return np.bincount(table.labels[rows], minlength=len(table.classes)) > 0
 
@@ -140,9 +161,20 @@ def split_findings(table: Table, split: Split, settings: SplitSettings) -> list[
         if names := [repr(table.classes[index]) for index in np.flatnonzero(lacking)]:
             classes = f"{'class' if len(names) == 1 else 'any of the classes'} {listed(names)}"
             findings.append(Finding("rare_class", None, message.format(classes), doubt))
+    return findings
+
+
+def split_findings(table: Table, split: Split, settings: SplitSettings) -> list[Finding]:
+    """What this split cannot measure."""
+    findings = _unmeasured_classes(table, split)
     if unused := len(table.labels) - len(split.train) - len(split.test):
         message = f"To keep both groups and times apart, the comparison leaves out {counted(unused, 'row')}."
         findings.append(Finding("split", None, message, doubt=unused > len(table.labels) / 5))
     if table.times is not None and settings.repeats > 1:
-        findings.append(Finding("split", None, "With data.time there is one order of folds, so it is not repeated."))
+        findings.append(Finding("split", None, "Time allows one order of folds, so it is not repeated."))
+    if (count := split.folds[-1].number + 1) < settings.folds:
+        findings.append(Finding("split", None, f"There are only {count} groups to train on, so each is a fold."))
+    if table.given_test is None and 0 < (count := _few_groups(table.groups[split.test])) < FEW_TEST_GROUPS:
+        message = f"The test rows are of only {counted(count, 'group')}, so their score says little about other groups."
+        findings.append(Finding("split", None, f"{message} With split.test_size=0, every group is cross-validated."))
     return findings

@@ -18,9 +18,11 @@ class Table:
     classes: list[str]
     rows: np.ndarray  # each row's number among its file's data rows, from 0
     groups: np.ndarray  # rows that share a number stay on one side of every split
-    times: np.ndarray | None  # sortable numbers, with `data.time`
+    times: np.ndarray | None  # sortable numbers, with `data.time` or where labels were found to run in time
     given_test: np.ndarray | None  # true for the rows of `data.test_path`
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)  # the columns of `data.segments`: strings, or NaN
+    group_columns: tuple[str, ...] = ()  # rows that agree in all of these form a group: `data.group`, or what was found
+    time_column: str | None = None  # of `times`, unless they are the file's order
 
     def class_counts(self, positions: np.ndarray | slice = slice(None)) -> dict[str, int]:
         counts = np.bincount(self.labels[positions], minlength=len(self.classes))
