@@ -35,7 +35,7 @@ class Attribution:
     columns: list[str]  # that can be reasons; on a wide table, those that sway the champion most
     made_up: pd.DataFrame
     starts: np.ndarray  # for each class, a made-up row for each walk
-    orders: np.ndarray  # for each walk, the order of the columns
+    orders: np.ndarray  # for each walk, the order of `columns` and then of all the others, which take one step together
 
     @classmethod
     def of(cls, champion: Champion, summaries: Mapping[str, ColumnSummary]) -> "Attribution":
@@ -43,7 +43,7 @@ class Attribution:
         columns = sorted(summaries, key=lambda name: -summaries[name].sway)[: steps // FEWEST_WALKS]
         pairs = min(steps // len(columns), MOST_WALKS) // 2
         # Each order is also walked backwards, which cancels most of its luck.
-        orders = np.random.default_rng(0).permuted(np.tile(np.arange(len(columns)), (pairs, 1)), axis=1)
+        orders = np.random.default_rng(0).permuted(np.tile(np.arange(len(columns) + 1), (pairs, 1)), axis=1)
         made_up = made_up_rows(summaries, MADE_UP_ROWS)
         chances = champion.probabilities(made_up)
         given = champion.decide(chances)
@@ -59,16 +59,16 @@ class Attribution:
         both = pd.concat([rows, self.made_up], ignore_index=True)
         starts, places = len(rows) + self.starts[labels], np.argsort(self.orders)
         codes = np.column_stack([pd.factorize(both[name])[0] for name in self.columns])
+        codes = np.column_stack([codes, np.arange(len(both)) * (len(self.columns) < both.shape[1])])
         differs = codes[: len(rows), self.orders] != codes[starts[:, :, None], self.orders]
         # By row, walk and step. A step that changes no value need not be predicted.
         needed = np.pad(differs, [(0, 0), (0, 0), (1, 0)], constant_values=True)
         row, walk, step = np.nonzero(needed)
-        sources = {
-            name: np.where(places[walk, at] < step, row, starts[row, walk]) for at, name in enumerate(self.columns)
-        }
-        mixed = pd.DataFrame({name: values.array.take(sources.get(name, row)) for name, values in both.items()})
+        *own, others = np.where(step > places[walk].T, row, starts[row, walk])
+        sources = dict(zip(self.columns, own, strict=True))
+        mixed = pd.DataFrame({name: values.array.take(sources.get(name, others)) for name, values in both.items()})
         odds = self._log_odds(mixed, labels[row])[needed.cumsum().reshape(needed.shape) - 1]
-        return np.take_along_axis(np.diff(odds), places[None], axis=2).mean(axis=1)
+        return np.take_along_axis(np.diff(odds), places[None], axis=2).mean(axis=1)[:, :-1]
 
     def of_words(self, rows: pd.DataFrame, labels: np.ndarray, column: str) -> list[dict[str, float]]:
         """For each row, its leading words' credit: the mean of what one gains alone and what is lost without it."""

@@ -10,7 +10,7 @@ from evenhand.champion.model import Champion
 from evenhand.learning.rows import thin
 from evenhand.scoring.objective import Objective
 
-PREDICTED_ROWS = 8000  # in all, so that the cost does not grow with the table
+PREDICTED_ROWS, PREDICTED_CELLS = 8000, 4_000_000  # in all, so that the cost does not grow with the table
 FEWEST_ROWS = 200
 MOST_SHUFFLES = 5
 MOST_COLUMNS, SCREENED_COLUMNS, SCREENING_ROWS = 100, 40, 1000
@@ -39,8 +39,9 @@ def permutation_importance(
 ) -> list[Influence]:
     """Largest loss first. Of a very wide table, only the columns that go most closely with the predictions."""
     columns, random = _worth_shuffling(champion, features, truth, seed), np.random.default_rng(seed)
-    kept, weights = thin(truth, max(PREDICTED_ROWS // len(columns), FEWEST_ROWS), seed)
-    shuffles = int(np.clip(PREDICTED_ROWS // (len(kept) * len(columns)), 1, MOST_SHUFFLES))
+    affordable = min(PREDICTED_ROWS, PREDICTED_CELLS // features.shape[1]) // len(columns)
+    kept, weights = thin(truth, max(affordable, FEWEST_ROWS), seed)
+    shuffles = int(np.clip(affordable // len(kept), 1, MOST_SHUFFLES))
     own, weights = np.tile(kept, shuffles), np.tile(weights, shuffles)
     changes = [(name, features[name].take(random.integers(len(truth), size=len(own)))) for name in columns]
     no_change = columns[0], features[columns[0]].take(own)
@@ -66,7 +67,8 @@ def _kinds(champion: Champion, features: pd.DataFrame) -> dict[str, str]:
 
 def _probabilities_with(champion: Champion, rows: pd.DataFrame, changes: list[tuple[str, pd.Series]]) -> np.ndarray:
     """For each change of one column's values, the probabilities of all the rows. One call predicts them all."""
-    blocks = rows.take(np.tile(np.arange(len(rows)), len(changes))).reset_index(drop=True)
+    # The copy joins the columns into blocks, which a wide table is far quicker to take rows from.
+    blocks = rows.copy().take(np.tile(np.arange(len(rows)), len(changes))).reset_index(drop=True)
     for name in dict.fromkeys(name for name, _ in changes):
         parts = [values if changed == name else rows[name] for changed, values in changes]
         blocks[name] = pd.concat(parts, ignore_index=True)

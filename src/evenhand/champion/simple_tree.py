@@ -65,9 +65,9 @@ def imitate(table: Table, verdict: Verdict, words: Mapping[str, Sequence[str]], 
     limits = {"max_leaf_nodes": MOST_RULES, "max_depth": MOST_CONDITIONS, "min_samples_leaf": FEWEST_ROWS}
     # scikit-learn's trees work in single precision, which ranks survive and large numbers do not.
     ranks = pd.DataFrame(lesson).rank(method="dense").to_numpy()
-    model = DecisionTreeClassifier(min_impurity_decrease=LEAST_GAIN, random_state=seed, **limits).fit(
-        ranks, decisions, weights
-    )
+    model = DecisionTreeClassifier(
+        min_impurity_decrease=max(LEAST_GAIN, FEWEST_ROWS / len(lesson)), random_state=seed, **limits
+    ).fit(ranks, decisions, weights)
     leaves, predicted = [], np.zeros(len(exam), dtype=int)
     for conditions, label, reached in _Reader(model, questions, lesson, ranks, exam).leaves(
         0, np.ones(len(exam), bool)

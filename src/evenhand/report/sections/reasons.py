@@ -17,7 +17,7 @@ from evenhand.table.schema import Schema
 from evenhand.table.writing import shortened, written
 
 COLUMNS_SHOWN, TEXTS_SHOWN, CLASSES_SHOWN = 12, 2, 2
-NOTICEABLE = 0.02  # of the square root of a chance, so that rare classes count: from 1% to 1.4%, or from 50% to 53%
+NOTICEABLE = 0.04  # of the square root of a chance, so that rare classes count: from 1% to 2%, or from 50% to 56%
 TURN = 0.2  # a course that comes back by this share of its range has turned
 
 
