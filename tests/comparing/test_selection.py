@@ -7,6 +7,7 @@ from evenhand.comparing.grid import Cell
 from evenhand.comparing.heldout import Basis
 from evenhand.comparing.selection import Candidate, choose
 from evenhand.scoring.objective import Objective
+from evenhand.settings import Requirement
 
 OBJECTIVE = Objective("f1_macro", 2.0, 2, None, [])
 
@@ -35,3 +36,12 @@ def test_trials_of_one_model_take_two_places_at_most():
     candidates[1:] = [replace(entry, cell=replace(entry.cell, tuned_from="tree")) for entry in candidates[1:]]
     recipe = choose(candidates, basis, OBJECTIVE, blending=True)
     assert sorted(cell.tuned_from or cell.model for cell in recipe.cells) == ["other", "tree", "tree"]
+
+
+def test_a_budget_that_falls_among_equal_scores_brings_in_a_cell_to_part_them():
+    (steps, graded), basis = contest(4000, {"steps": 0.3, "graded": 5})
+    candidates = [replace(steps, scores=np.sign(steps.scores)), graded]
+    budget = replace(OBJECTIVE, requirements=[(1, Requirement(label="b", rate=0.1))])
+    assert len(choose(candidates, basis, OBJECTIVE, blending=True).cells) == 1
+    recipe = choose(candidates, basis, budget, blending=True)
+    assert recipe.rule.decide(recipe.probabilities(candidates, basis.rows)).mean() == pytest.approx(0.1, abs=0.002)

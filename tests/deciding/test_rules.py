@@ -4,6 +4,7 @@ from imblearn.metrics import geometric_mean_score
 from scipy.special import softmax
 from sklearn import metrics
 
+from evenhand.deciding import calibration
 from evenhand.deciding.calibration import calibrate
 from evenhand.deciding.rules import Known, Rule, best_rule, meeting_requirements
 from evenhand.scoring.objective import Objective
@@ -121,3 +122,16 @@ def test_two_budgets_and_a_recall_hold_together():
 def test_any_gains_are_applied_as_a_matrix_product(seed):
     probabilities, gains = world([0, -1, -2, 0], 50, seed)[0], np.random.default_rng(seed).integers(-2, 3, (4, 4))
     assert Rule(gains).expected_gains(probabilities) == pytest.approx(gains.T @ probabilities)
+
+
+def test_calibration_of_many_classes_ends_where_the_exact_one_does(monkeypatch):
+    probabilities, truth = world(np.linspace(0, -2, 120), 3000)
+    distorted = softmax(3 * np.log(probabilities) + np.linspace(0, 6, 120)[:, None], axis=0).T
+
+    def calibrated():
+        logits = calibration.evidence(distorted, "probability")
+        return calibrate(logits, truth, np.ones(len(truth))).apply(logits)
+
+    quick = calibrated()
+    monkeypatch.setattr(calibration, "MANY_CLASSES", 1000)
+    assert quick == pytest.approx(calibrated(), abs=2e-3)

@@ -87,6 +87,8 @@ def _judge(builder: Builder, others: list[Recipe], tested: _Tested, rows: int, s
 
 def _growth(builder: Builder, held_back: list[Cell], split: Split) -> float:
     """How many times a fold's rows the saved champion's members learn from, on average."""
+    if builder.contest.held_out.in_time_order:
+        return 1.0  # the rows that it adds are of another period, so no curve says what they are worth
     growth = len(_final_rows(builder.table, split)) / np.mean([len(fold.fit) for fold in split.folds])
 
     def own(cell: Cell) -> float:

@@ -10,6 +10,7 @@ from evenhand.table.shares import Shares
 from evenhand.table.table import Split, Table
 
 BASIS_ROWS = 100_000
+AMPLE_CLASSES = 100  # with more, fewer rows are used, so that rows times classes stays bounded
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Basis:
     repeats: int = 1
 
     def thinned(self, most: int) -> "Basis":
-        kept, stands_for = thin(self.truth, most, seed=0)
+        crowding = max(np.count_nonzero(np.bincount(self.truth)) / AMPLE_CLASSES, 1)
+        kept, stands_for = thin(self.truth, round(most / crowding), seed=0)
         return replace(self, rows=self.rows[kept], truth=self.truth[kept], weights=self.weights[kept] * stands_for)
 
 

@@ -18,6 +18,7 @@ CELLS_PER_MODEL = 2
 BLEND_STEPS = 20
 MOST_MEMBERS = 6
 BLENDING_ROWS = 6000
+BUDGET_SLACK = 0.03
 EVENNESS = 5  # giving one cell all the weight costs as much as this many errors on the rarest class
 
 
@@ -52,13 +53,28 @@ def choose(candidates: list[Candidate], basis: Basis, objective: Objective, blen
     entrants = [candidate for candidate in candidates if _may_enter(candidate.cell, blending)] or candidates
     shortlist = _shortlist(entrants)[: SHORTLIST if blending else 1]
     votes = _greedy_votes(shortlist, basis.thinned(BLENDING_ROWS)) if len(shortlist) > 1 else np.ones(1)
+    recipe, known = _recipe(shortlist, votes, basis, objective)
+    if len(shortlist) > 1 and _budget_falls_in_a_tie(recipe.rule, known, objective):
+        votes[np.argmax([len(np.unique(entry.scores[basis.rows])) for entry in shortlist])] += 1
+        return _recipe(shortlist, votes, basis, objective)[0]
+    return recipe
+
+
+def _recipe(shortlist: list[Candidate], votes: np.ndarray, basis: Basis, objective: Objective) -> tuple[Recipe, Known]:
     chosen = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
     members = [shortlist[at] for at in chosen]
     calibrations, probabilities = zip(*(_calibrated(member, basis) for member in members), strict=True)
     blend = Blend([member.cell.kind for member in members], list(calibrations), (votes[chosen] / votes.sum()).tolist())
-    known = Known(np.tensordot(blend.weights, probabilities, 1), basis.truth, basis.weights, basis.repeats)
+    known = Known(sum(map(np.multiply, blend.weights, probabilities)), basis.truth, basis.weights, basis.repeats)
     rule = best_rule(known, objective)
-    return Recipe([member.cell for member in members], blend, meeting_requirements(rule, known, objective), rule)
+    return Recipe([member.cell for member in members], blend, meeting_requirements(rule, known, objective), rule), known
+
+
+def _budget_falls_in_a_tie(rule: Rule, known: Known, objective: Objective) -> bool:
+    """Trees and neighbours give many rows one probability. The most finely graded cell is then needed to part them."""
+    budgets = [(label, wanted) for label, measure, wanted in objective.wishes if measure == "rate"]
+    rates = objective.tally(known.truth, rule.decide(known.probabilities), known.weights).rate if budgets else []
+    return any(abs(rates[label] / wanted - 1) > BUDGET_SLACK for label, wanted in budgets)
 
 
 def _may_enter(cell: Cell, blending: bool) -> bool:
@@ -94,7 +110,7 @@ def _greedy_votes(shortlist: list[Candidate], basis: Basis) -> np.ndarray:
     classes = len(probabilities[0])
     sizes = np.maximum(np.bincount(basis.truth, basis.weights, classes), 3)
     emphasis = (sizes.min() / sizes) ** 0.25
-    scale, truth = np.sqrt(np.outer(emphasis, basis.weights)), np.eye(classes)[:, basis.truth]
+    scale, truth = np.sqrt(np.outer(emphasis, basis.weights)), np.arange(classes)[:, None] == basis.truth
     errors = np.array([((own - truth) * scale).ravel() for own in probabilities])
     overlap, votes = errors @ errors.T + EVENNESS * np.eye(len(errors)), np.zeros(len(errors))
     for _ in range(BLEND_STEPS):

@@ -4,17 +4,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
 ScoreKind = Literal["probability", "margin", "vote"]
 
 FLOOR = 1e-3  # a forest's zero means "rare", not "impossible"
 OFFSET_PENALTY = 0.25
 SLOPE_PENALTY = 0.5
+MANY_CLASSES = 100
+SLIGHT = 0.01  # among many classes, a smaller probability hardly ties its class to the others
 
 
 def evidence(scores: np.ndarray, kind: ScoreKind) -> np.ndarray:
-    """Scores on a scale where a softmax makes sense, a row a class: NumPy is far quicker along long rows."""
-    by_class = np.array(scores.T, dtype=float, order="C")
+    """Scores on a scale where a softmax makes sense, a row a class.
+
+    NumPy is far quicker along long rows, so few classes are laid out that way. Many are long already, and large.
+    """
+    by_class = scores.T.astype(np.float32) if scores.shape[1] > MANY_CLASSES else scores.T.astype(float, order="C")
     return np.log(by_class + FLOOR) if kind == "probability" else by_class
 
 
@@ -48,7 +54,8 @@ def calibrate(evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> C
     present = np.flatnonzero(np.bincount(truth))
     if len(present) < 2:
         return Calibration(1.0, offsets)
-    evidence, truth = evidence[present], np.searchsorted(present, truth)
+    if len(present) < len(evidence):
+        evidence, truth = evidence[present], np.searchsorted(present, truth)
     evidence = evidence - evidence.mean(axis=0)
     scale = float(evidence.std()) or 1.0
     evidence /= scale
@@ -57,11 +64,8 @@ def calibrate(evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> C
     penalty = np.append(np.full(len(present), OFFSET_PENALTY), SLOPE_PENALTY / 25)
 
     def loss_at(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = point[-1] * evidence + point[:-1, None]
-        top = logits.max(axis=0)
-        shares = np.exp(logits - top)
-        total = shares.sum(axis=0)
-        return weights @ (np.log(total) + top) - observed @ point + penalty @ point**2 / 2, shares / total
+        log_totals, shares = _partition(evidence, point.astype(evidence.dtype))
+        return weights @ log_totals - observed @ point + penalty @ point**2 / 2, shares
 
     point = np.append(np.zeros(len(present)), 1.0)
     loss, shares = loss_at(point)
@@ -82,14 +86,34 @@ def calibrate(evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> C
     return Calibration(float(point[-1]) / scale, offsets)
 
 
+def _partition(evidence: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's log partition function, and its softmax. In place, as this is most of the cost."""
+    shares = point[-1] * evidence
+    shares += point[:-1, None]
+    top = shares.max(axis=0)
+    shares -= top
+    total = np.exp(shares, out=shares).sum(axis=0)
+    shares /= total
+    return np.log(total) + top, shares
+
+
 def _derivatives(evidence: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the summed log partition function, with respect to the offsets and then the slope."""
-    weighted = shares * weights
-    expected = (shares * evidence).sum(axis=0)
-    centred = evidence - expected
-    mass, cross = weighted.sum(axis=1), weighted * centred
+    own, pulled = weights.astype(shares.dtype), shares * evidence
+    expected, mass = pulled.sum(axis=0), shares @ own
     hessian = np.empty((len(mass) + 1, len(mass) + 1))
-    hessian[:-1, :-1] = np.diag(mass) - weighted @ shares.T
-    hessian[-1, :-1] = hessian[:-1, -1] = cross.sum(axis=1)
-    hessian[-1, -1] = np.vdot(cross, centred)
+    hessian[:-1, :-1] = np.diag(mass) - _overlap(shares, own)
+    hessian[-1, :-1] = hessian[:-1, -1] = pulled @ own - shares @ (own * expected)
+    hessian[-1, -1] = weights @ np.maximum(np.einsum("ij,ij->j", pulled, evidence) - expected**2, 0)
     return np.append(mass, weights @ expected), hessian
+
+
+def _overlap(shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """How much each pair of classes claims the same rows. An approximation changes the path, not where it ends."""
+    if len(shares) <= MANY_CLASSES:
+        return (shares * weights) @ shares.T
+    rows, labels = np.nonzero(shares.T > SLIGHT)
+    large = csr_array((shares[labels, rows] * np.sqrt(weights[rows]), (labels, rows)), shares.shape)
+    overlap = (large @ large.T).toarray()
+    rest = np.maximum(shares @ weights - overlap.sum(axis=1), 1e-12)  # is taken to be spread evenly
+    return overlap + np.outer(rest, rest / rest.sum())

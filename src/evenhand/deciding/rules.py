@@ -27,14 +27,17 @@ class Rule:
 
     def expected_gains(self, probabilities: np.ndarray) -> np.ndarray:
         """`probabilities` has a row for each class, as everywhere in calibration and blending, and so has this."""
-        usual, unusual = self._split_gains
-        return unusual @ probabilities + usual[:, None]
+        usual, of_hit, unusual = self._split_gains
+        gains = of_hit * probabilities
+        gains += usual
+        return gains + unusual @ probabilities if unusual.nnz else gains
 
     @cached_property
-    def _split_gains(self) -> tuple[np.ndarray, csr_array]:
+    def _split_gains(self) -> tuple[np.ndarray, np.ndarray, csr_array]:
         """Most mistakes in a column gain the same. Taking that out spares a product of classes by classes by rows."""
         usual = np.roll(self.gains, -1, axis=0).diagonal()
-        return usual, csr_array((self.gains - usual).T)
+        beyond = self.gains - usual
+        return usual[:, None], beyond.diagonal()[:, None], csr_array(beyond.T - np.diag(beyond.diagonal()))
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         return self.expected_gains(probabilities).argmax(axis=0)
