@@ -24,7 +24,7 @@ def evenhand_score(table: Path, seed: int, overrides: list[str]) -> dict:
         predicted = pd.read_csv(folder / "p.csv", dtype=str, keep_default_na=False)["prediction"]
     truth = test.iloc[:, -1]
     score = f1_score(truth, predicted, labels=sorted(set(truth)), average="macro")
-    return {"peer": "evenhand", "macro_f1": score, "cpu_s": usage.cpu + predicting.cpu}
+    return {"peer": "evenhand", "macro_f1": score, "cpu_s": usage.cpu + predicting.cpu, "wall_s": usage.wall}
 
 
 def peer_score(table: Path, seed: int, peer: str, python: str) -> dict:
@@ -32,6 +32,10 @@ def peer_score(table: Path, seed: int, peer: str, python: str) -> dict:
         timed(python, HERE / "peer_run.py", peer, table, seed, cwd=folder, env={"OMP_NUM_THREADS": "1"})
         lines = (folder / "log.txt").read_text(encoding="utf-8").splitlines()
     return json.loads(next(line for line in reversed(lines) if line.startswith('{"data"')))
+
+
+def paired_lead(by_table: pd.DataFrame) -> pd.Series:
+    return by_table.evenhand - by_table.drop(columns="evenhand").max(axis=1)
 
 
 def main() -> None:
@@ -58,6 +62,7 @@ def main() -> None:
     paired = results.join(ours, on=["data", "seed"]).eval("lead = ours - macro_f1")
     show(paired.groupby("peer")[["macro_f1", "lead", "cpu_s"]].mean())
     if results.peer.nunique() > 1:
+        print("Mean lead over the best peer of each table:", round(paired_lead(by_table).mean(), 4))
         print("Worst lead over any peer on one table:", round(paired.groupby(["data", "peer"]).lead.mean().min(), 4))
 
 

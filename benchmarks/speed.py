@@ -12,6 +12,8 @@ from harness import HERE, empty_folder, evenhand_run, leaderboard, show, table_a
 from plain_grid import MODELS, REMEDIES
 
 GRID = [f"models=[{','.join(MODELS)}]", f"remedies=[{','.join(REMEDIES)}]"]
+GRID += ["model.ovr_hinge.loss=squared_hinge", "model.ovr_hinge.tol=0.01"]  # what the baseline's LinearSVC minimises
+GRID += ["data.independent=true"]
 LIBRARY_DEFAULTS = {
     "softmax": {"max_iter": 1000, "tol": 1e-4},
     "ovr_logistic.estimator": {"max_iter": 1000, "tol": 1e-4},
@@ -26,7 +28,6 @@ LIBRARY_DEFAULTS = {
 }
 AS_BASELINE = [
     *(f"model.{model}.{key}={value}" for model, values in LIBRARY_DEFAULTS.items() for key, value in values.items()),
-    "remedy.smote.distinct_per_row=null",
 ]
 
 

@@ -73,12 +73,12 @@ class Result:
             self._write(Paths(root))
             out.publish(root)
 
-    def track(self) -> None:
-        """Record the comparison in MLflow, as `evenhand run` does."""
+    def track(self) -> str:
+        """Record the comparison in MLflow, as `evenhand run` does. Returns what was done."""
         with leaving_no_trace(), tempfile.TemporaryDirectory() as root:
             paths, execution = Paths(Path(root)), self._call.execution
             self._write(paths)
-            record(execution.home, describe(self._call.comparison, paths, execution))
+            return "\n".join(record(execution.home, describe(self._call.comparison, paths, execution)))
 
     def _write(self, paths: Paths) -> None:
         write_outputs(self._call.comparison, self._call.predictor, paths, self._call.execution)

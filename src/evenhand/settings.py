@@ -21,6 +21,7 @@ Metric = Literal[
     "brier",
 ]
 NO_REMEDY = "none"
+FINALISTS = 4  # a race's heats never leave fewer, so that there is something to blend
 BASELINE, TUNED = "baseline", "tuned"  # the two families of models that get special treatment
 
 

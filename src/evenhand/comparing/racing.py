@@ -4,9 +4,8 @@ import numpy as np
 
 from evenhand.comparing.fits import Fits
 from evenhand.comparing.grid import Pair
-from evenhand.settings import RaceSettings
+from evenhand.settings import FINALISTS, RaceSettings
 
-FINALISTS = 4  # a race never leaves fewer, so that there is something to blend
 CLEAR_LOSS = 2.5  # standard errors behind the leader
 
 

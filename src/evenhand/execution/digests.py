@@ -81,7 +81,8 @@ def _is_installed(place: str | Path | None) -> bool:
 
 def _targets(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        yield from [value["_target_"]] if isinstance(value.get("_target_"), str) else []
+        named = value.get("_target_")  # a chain has several
+        yield from (name for name in (named if isinstance(named, list | tuple) else [named]) if isinstance(name, str))
         value = list(value.values())
     if isinstance(value, list | tuple):
         for item in value:
