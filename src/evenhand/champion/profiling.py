@@ -34,7 +34,8 @@ def make_profile(table: Table, rows: np.ndarray, verdict: Verdict, group: str | 
     shuffled = np.random.default_rng(0).permutation(rows)
     sample, texts = shuffled[:MOST_ROWS], shuffled[:MOST_TEXTS]
     features, size = table.features.take(sample), Grouping(table.groups[sample]).size
-    only_copies = not group and (size == 1 or size <= Grouping(row_hashes(dict(features.items()))).size)
+    by_copies = Grouping(row_hashes(dict(features.items()))).size if size > 1 else 1
+    only_copies = not table.group_columns and size <= by_copies
     copies = not _repeats_by_chance(features, size if only_copies else 1)
     groups = np.arange(len(table.groups)) if only_copies and not copies else table.groups
     of_sample = Context(
@@ -50,7 +51,7 @@ def make_profile(table: Table, rows: np.ndarray, verdict: Verdict, group: str | 
         rows=len(rows),
         columns=columns,
         promise=_promise(verdict, groups),
-        group_columns=(group,) if group else (),
+        group_columns=table.group_columns,
         group_size=1 if only_copies else Grouping(groups[rows]).size,
         copies=copies,
     )

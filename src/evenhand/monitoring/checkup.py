@@ -146,10 +146,10 @@ def _notes(new: NewTable, other: NewTable | None, labelled: bool) -> tuple[str, 
             "This champion was saved by Evenhand 0.1.0, which kept no summary of the training rows and no promise. "
             "Only unreadable columns can be found, and the scores cannot be judged. Run the comparison again for both."
         )
-    elif profile.group_columns and new.groups.isna().all():
+    elif profile.group_columns and new.groups is None:
         notes.append(
-            f"The file lacks {listed([repr(name) for name in profile.group_columns])}, so its rows are taken to come "
-            "in groups as large as training's. Add that, and smaller changes can be found."
+            f"The file does not show its groups by {listed([repr(name) for name in profile.group_columns])}, so they "
+            "are taken to be as large as training's, and only larger changes can be found."
         )
     if other and not labelled:
         notes.append(f"The two champions cannot be compared: the file has no labels in a column {target!r}.")
