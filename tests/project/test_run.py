@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-ARGUMENTS = ["data.path=données (1).csv", "data.target=kind", "split.folds=3", "remedies=none,smote"]
+ARGUMENTS = ["data.path=données (1).csv", "data.target=kind", "split.folds=3", "remedies=none,smote", "refits=1"]
 RUN = ["evenhand", "run", *ARGUMENTS, "models=[softmax,gated]"]
 REPEATABLE = ["leaderboard.csv", "per_class.csv", "metrics.json"]
 # A user's own class, which tells the test when it is being fitted and then waits for as long as `gate` exists.
@@ -60,6 +60,14 @@ def test_a_bad_table_exits_with_2_and_leaves_the_results(finished):
     assert "'kind'" in printed
     assert "Traceback" not in printed
     assert finished.contents("first/reports", "first/models") == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_chart_renderer_that_aborts_costs_no_result(finished):
+    printed = finished.call("sh", "-c", 'ulimit -v 16000000 && exec "$@"', "sh", *RUN, "jobs=1", "out=limited")
+    assert "the chart renderer failed" in printed
+    assert results(finished, "limited") == results(finished, "first")
+    assert "Registry: version 1" in printed
 
 
 def test_two_runs_at_once_in_a_new_folder_match_a_lone_run_with_other_jobs(finished, folder):

@@ -68,6 +68,13 @@ def test_a_comparison_is_recorded_in_full_and_once(study, home, capsys, monkeypa
     assert "'=1+1" in file.read_text(encoding="utf-8")
 
 
+def test_a_run_without_test_rows_has_no_test_scores(study):
+    comparison = replace(study.comparison, verdict=replace(study.verdict, test=None))
+    metrics = describe(comparison, study.paths, study.execution).parent.metrics
+    assert "expected_f1_macro" in metrics
+    assert not [name for name in metrics if name.startswith("test_")]
+
+
 def test_the_git_commit_is_a_tag(study, tmp_path):
     git = ["git", "-C", tmp_path, "-c", "user.name=test", "-c", "user.email=test@example.org"]
     subprocess.run([*git, "init", "-q"], check=True)
