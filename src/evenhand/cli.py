@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evenhand.errors import UserError
 from evenhand.project.location import Project
@@ -121,11 +122,11 @@ def _ui(options: argparse.Namespace) -> None:
 
 
 class _HelpWithSettings(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace, *_: object, **__: object) -> None:
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, *_: Any, **__: Any) -> None:
         from evenhand.project.configuration.overrides import as_text
         from evenhand.project.configuration.validation import known_keys
 
-        project = replace(Project.around(Path.cwd()), config_dir=options.config_dir)
+        project = replace(Project.around(Path.cwd()), config_dir=namespace.config_dir)
         print(f"{parser.format_help()}\nsettings, with their defaults:")
         print("\n".join(f"  {key}={as_text(default)}" for key, default in known_keys().items()))
         print("  model.<name>.<parameter>, remedy.<name>.<parameter>\n")

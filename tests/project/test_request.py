@@ -144,6 +144,14 @@ def test_a_tilde_takes_a_setting_back_to_its_default(project, ask):
     assert ask("~preset").settings.preset == "default"
 
 
+def test_a_chains_parameter_needs_its_steps_number(project, ask):
+    project.write("conf/remedy/chain.yaml", "# Two steps\n- _target_: a.B\n- _target_: a.C\n")
+    project.write("params.yaml", "data: {path: t.csv}\nremedies: chain\nremedy: {chain: {1: {k: 3}}}\n")
+    assert ask("remedy.chain.0.k=2").settings.remedy["chain"].target[0]["k"] == 2
+    with pytest.raises(UserError, match=r"as in remedy\.chain\.0\.k\."):
+        ask("remedy.chain.k=2")
+
+
 def test_glob_lists_models_in_a_single_run(project, ask):
     assert ask("models=glob(ov*_logistic)").settings.models == ("ovo_logistic", "ovr_logistic")
 

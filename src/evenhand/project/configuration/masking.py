@@ -6,13 +6,11 @@ from typing import Any
 
 from evenhand.project.configuration.composition import GROUPS
 from evenhand.project.configuration.overrides import LEARNER_GROUPS, as_text
-from evenhand.project.configuration.params import read_params
+from evenhand.project.configuration.params import is_chain, read_params
 from evenhand.project.configuration.removal import is_removed
 from evenhand.project.configuration.table_fit import unread_format_keys
 from evenhand.project.location import Project
-from evenhand.settings import Settings
-
-FEWEST_FINALISTS = 4  # the race's own; importing it would load the learners
+from evenhand.settings import FINALISTS, Settings
 
 
 def unused_settings(settings: Settings, keys: Iterable[str]) -> list[str]:
@@ -38,7 +36,7 @@ def _idle_settings(settings: Settings) -> dict[str, str]:
         ("tuning.trials", tuning.trials and not searchable, untunable),
         ("tuning.models", not searchable, untunable),
         ("tuning.models", not tuning.trials, ", because tuning.trials is 0"),
-        ("race.rungs", race.rungs and cells <= FEWEST_FINALISTS, f", because a race keeps {FEWEST_FINALISTS} cells"),
+        ("race.rungs", race.rungs and cells <= FINALISTS, f", because a race keeps {FINALISTS} cells"),
         ("split.test_size", data.test_path, ", because data.test_path gives the test rows"),
         ("beta", "fbeta" not in settings.metric, f" but on the F-beta columns, because metric is {settings.metric}"),
     ]
@@ -84,4 +82,5 @@ def _learner_files(project: Project, settings: Settings, keys: list[str]) -> dic
         for group in LEARNER_GROUPS
         for name, file in project.options(group).items()
         if name in getattr(settings, group) and any(key.startswith(f"{group}.{name}.") for key in keys)
+        if not is_chain(file)
     }

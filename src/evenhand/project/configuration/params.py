@@ -1,5 +1,6 @@
 """Reads `params.yaml`. OmegaConf would read it as YAML 1.1, where the label `no` is False and `010` is 8."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,11 @@ def read_params(path: Path, under: str = "") -> dict[str, Any]:
         for key, value in typed.items()
     }
     return {key: value for key, value in dotted(settings, under) if value is not None or _is_parameter(key)}
+
+
+def is_chain(path: Path) -> bool:
+    """Whether a remedy's file is a list of steps."""
+    return bool(re.match(rb"(\s*(#.*|---)\n)*\s*(-\s|\[)", path.read_bytes()))
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Hydra's `~key`: the setting goes back to its default, whichever file set it."""
 
 from collections.abc import Collection
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from evenhand.project.configuration.overrides import LISTED_IN, REMOVE
@@ -16,19 +18,14 @@ def is_removed(key: str, given: Collection[str]) -> bool:
 
 
 def remove_settings(composed: dict[str, Any], given: Collection[str]) -> None:
-    held = [key for key, _ in dotted(composed)]
-    for key in [removal.removeprefix(REMOVE) for removal in given if removal.startswith(REMOVE)]:
-        group, *rest = key.split(".")
-        if group in LISTED_IN and len(rest) == 1:  # a whole model or remedy leaves the grid
-            listed = composed[LISTED_IN[group]]
-            composed[LISTED_IN[group]] = [
-                name for name in ([listed] if isinstance(listed, str) else listed) if [name] != rest
-            ]
-            held = [other for other in held if not other.startswith(f"{key}.")]  # a vote may still count it
-    for key in held:
-        if is_removed(key, given) and key not in _FROM_CONF:
+    """A whole model or remedy only leaves the grid, since a vote may still count it."""
+    whole = set()
+    for group, key in LISTED_IN.items():
+        if gone := {name for name in composed[group] if f"{REMOVE}{group}.{name}" in given}:
+            listed = [composed[key]] if isinstance(composed[key], str) else composed[key]
+            composed[key] = [name for name in listed if name not in gone]
+            whole |= {f"{REMOVE}{group}.{name}" for name in gone}
+    for key, _ in list(dotted(composed)):
+        if is_removed(key, set(given) - whole) and key not in _FROM_CONF:
             *sections, name = key.split(".")
-            holder = composed
-            for section in sections:
-                holder = holder[section]
-            del holder[name]
+            del reduce(getitem, sections, composed)[name]

@@ -17,7 +17,7 @@ from evenhand.project.configuration.overrides import (
     read_value,
     split_argument,
 )
-from evenhand.project.configuration.params import dotted, read_params
+from evenhand.project.configuration.params import dotted, is_chain, read_params
 from evenhand.project.configuration.removal import is_removed, remove_settings
 from evenhand.project.configuration.table_fit import settings_that_fit
 from evenhand.project.configuration.validation import check_key, check_names, known_keys, validate
@@ -76,13 +76,12 @@ def request_from(composed: dict[str, Any], project: Project, given: list[str], c
     execution = Execution.model_validate(
         how | {"out": how["out"] or project.root, "home": project.root, "command": command}
     )
-    notes = []
-    own_table = written.get("data.path") and project.root / Path(written["data.path"]).expanduser()
-    if "data.path" in given and not (own_table and own_table.resolve() == Path(settings.data.path).resolve()):
+    notes: list[str] = []
+    if "data.path" in given:
         inherited = [key for key in composed["data"] if f"data.{key}" not in given]
-        data, gone = settings_that_fit(settings.data, inherited, own_table)
+        own_table = written.get("data.path") and project.root / Path(written["data.path"]).expanduser()
+        data, notes = settings_that_fit(settings.data, inherited, own_table)
         settings = settings.model_copy(update={"data": data})
-        notes += [f"Left out, as not fitting {Path(data.path).name}: the project's {', '.join(gone)}."] if gone else []
     defaults = known_keys()  # params.yaml spells some out, which asks for nothing
     chosen = [key for key, value in written.items() if key not in defaults or as_text(value) != as_text(defaults[key])]
     notes += unused_settings(settings, [*chosen, *given]) + masked_settings(project, settings, params, given)
@@ -103,9 +102,16 @@ def check_setting(project: Project, key: str, values: list[Any], source: str) ->
     if not (key.startswith(REMOVE) and is_section):
         check_key(key.removeprefix(REMOVE), source)
     if group in LEARNER_GROUPS:
-        check_names(group, [rest.partition(".")[0]], project.options(group))
+        _check_learner(project, group, *rest.split(".", 1))
     elif key in GROUPS and values != [None]:
         check_names(group, values, project.options(group))
+
+
+def _check_learner(project: Project, group: str, name: str, parameter: str = "") -> None:
+    files = project.options(group)
+    check_names(group, [name], files)
+    if parameter and not parameter[0].isdecimal() and is_chain(files[name]):
+        raise UserError(f"{name} is a chain. Number the step, as in {group}.{name}.0.{parameter}.")
 
 
 def takes_null(key: str) -> bool:

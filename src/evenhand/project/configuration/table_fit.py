@@ -18,13 +18,13 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 def settings_that_fit(
     data: DataSettings, inherited: list[str], own_table: Path | None
 ) -> tuple[DataSettings, list[str]]:
-    """`data` names another table than the one that its `inherited` keys were written for. Also gives what was lost.
+    """The `inherited` keys were written for `own_table`, and `data` may name another. Also gives a note on any loss.
 
     A later edition of that table keeps them all, but for columns that it lacks. Any other keeps only its columns.
     """
     blank = DataSettings(path=data.path)
     defaults = {key: getattr(blank, key) for key in inherited if getattr(data, key) != getattr(blank, key)}
-    if not defaults:
+    if not defaults or (own_table and own_table.resolve() == Path(data.path).resolve()):
         return data, []
     theirs = _names(data.model_copy(update={"path": own_table})) if own_table else []
     reading = {key: default for key, default in defaults.items() if key in FORMAT_KEYS}
@@ -38,7 +38,8 @@ def settings_that_fit(
         present = _present(_listed(data, key), names)
         changes[key] = tuple(present) if defaults[key] == () else next(iter(present), None)
         gone += [f"{name!r} in data.{key}" for name in _listed(data, key) if name not in present]
-    return data.model_copy(update=changes), sorted(gone) if names else []
+    note = f"Left out, as not fitting {Path(data.path).name}: the project's {', '.join(sorted(gone))}."
+    return data.model_copy(update=changes), [note] if gone and names else []
 
 
 def unread_format_keys(data: DataSettings) -> dict[str, str]:
