@@ -79,8 +79,14 @@ def _protocol(results: Results) -> Iterator[str]:
         "Each fold's encoding and resampling were learned from its training rows alone. Numbers were centred on the "
         "median, which also filled gaps, drawn in at the tails by asinh, and standardised."
     )
-    if "category" in results.table.kinds.values():
-        yield "Categories were one-hot encoded, except that tree learners were given ordered codes."
+    kinds = results.table.kinds.values()
+    if "category" in kinds:
+        coded = [name for name, spec in results.settings.model.items() if spec.categories == "codes"]
+        but = f", but given as ordered codes to {_listed(coded)}" if coded else ""
+        yield f"Categories were one-hot encoded{but}; those with many levels were also target-encoded, out of fold."
+    if "text" in kinds:
+        embedding = results.settings.text.embedding
+        yield f"Text was encoded by its words and their pieces{f', and by {embedding}' if embedding else ''}."
 
 
 def _compared(results: Results) -> Iterator[str]:
@@ -99,10 +105,8 @@ def _compared(results: Results) -> Iterator[str]:
 
 
 def _scoring(results: Results) -> Iterator[str]:
-    yield (
-        f"They were ranked by {results.metric_name} on the out-of-fold predictions, pooled over the folds, "
-        "with 95% bootstrap intervals."
-    )
+    weighted = " and weighted to the classes' shares in new rows" if results.verdict.shares else ""
+    yield f"They were ranked by {results.metric_name} on the out-of-fold predictions, pooled over the folds{weighted}."
 
 
 def _software(results: Results) -> Iterator[str]:

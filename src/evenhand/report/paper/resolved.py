@@ -19,9 +19,9 @@ from evenhand.settings import ModelSpec, RemedySpec
 
 def write_settings(comparison: Comparison, reports: Path) -> None:
     settings, grid = comparison.settings, comparison.grid
-    trials = {cell.model: grid.specs[cell.model] for cell in grid.cells if cell.tuned_from}
+    used = {*settings.model, *(cell.model for cell in grid.cells)}  # finals and tuning trials too, unless pruned
     content = settings.model_dump(mode="json", exclude={"model", "remedy"}) | {
-        "model": {name: _model(spec, settings.seed) for name, spec in (settings.model | trials).items()},
+        "model": {name: _model(spec, settings.seed) for name, spec in grid.specs.items() if name in used},
         "remedy": {name: _remedy(spec, settings.seed) for name, spec in settings.remedy.items()},
     }
     write_text(reports / "settings.yaml", yaml.safe_dump(content, sort_keys=False, allow_unicode=True))
