@@ -23,6 +23,7 @@ from evenhand.execution.engines import in_parallel
 from evenhand.scoring.objective import Objective
 from evenhand.scoring.predictions import Predictions
 from evenhand.settings import ChampionStage, Execution
+from evenhand.table.embargo import before_a_gap
 from evenhand.table.preparation import Prepared
 from evenhand.table.table import Split, Table
 
@@ -59,7 +60,7 @@ def crown(
     verdict = replace(verdict, notes=tuple(_held_back_note(cell, fold_rows) for cell in held_back))
     if verdict.review:
         champion = replace(champion, review_bar=verdict.review.bar)
-    profile = make_profile(table, rows, verdict, group=settings.given.get("data", {}).get("group"))
+    profile = make_profile(table, rows, verdict)
     return Crowning(Predictor(champion, prepared.schema, settings.given, profile), verdict, tested.rows_per_second)
 
 
@@ -107,7 +108,10 @@ def _allowing_for(verdict: Verdict, objective: Objective, growth: float) -> Verd
 def _test(builder: Builder, split: Split) -> _Tested:
     """With no test rows, the last fold shows the columns' importance and the speed, and gives no score."""
     learned, scored = (split.train, split.test) if len(split.test) else (split.folds[-1].fit, split.folds[-1].scored)
-    champion, table, shares = builder.build(learned)[0], builder.table, builder.contest.held_out.shares
+    table, shares = builder.table, builder.contest.held_out.shares
+    if len(split.test) and table.given_test is None:
+        learned = before_a_gap(table, learned, scored)
+    champion, _ = builder.build(learned)
     features, truth = table.features.iloc[scored], table.labels[scored]
     started = time.perf_counter()
     probabilities = champion.probabilities(features)

@@ -29,7 +29,7 @@ class Context:
     times: np.ndarray | None = None
 
 
-def make_profile(table: Table, rows: np.ndarray, verdict: Verdict, group: str | None = None) -> Profile:
+def make_profile(table: Table, rows: np.ndarray, verdict: Verdict) -> Profile:
     """`rows` are the positions that the champion learned from."""
     shuffled = np.random.default_rng(0).permutation(rows)
     sample, texts = shuffled[:MOST_ROWS], shuffled[:MOST_TEXTS]

@@ -8,7 +8,7 @@ import numpy as np
 from evenhand.scoring.uncertainty import DEVIATIONS, LEVEL, student
 
 LEAST_FREEDOM = 4  # that of five folds
-ASSUMED_LUCK = 4  # with fewer, each missing fold is taken to vary this many times as much as its rows explain
+ASSUMED_LUCK = 2  # with fewer, each missing fold is taken to vary this many times as much as its rows explain
 
 
 @dataclass(frozen=True)
