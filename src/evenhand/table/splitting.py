@@ -7,6 +7,7 @@ import numpy as np
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
 from evenhand.settings import SplitSettings
+from evenhand.table.embargo import before_a_gap
 from evenhand.table.stratifying import deal
 from evenhand.table.table import Fold, Split, Table
 
@@ -25,9 +26,8 @@ def split_rows(table: Table, settings: SplitSettings, seed: int) -> Split:
         folds = [fold for repeat in range(settings.repeats) for fold in _folds(table, train, count, seed, repeat)]
     else:  # time allows one order only, so there is nothing to repeat
         shares = np.arange(1, settings.folds + 1) / (settings.folds + 1)
-        folds = [
-            Fold(0, number, *sides) for number, sides in enumerate(_chain(table.times, table.groups, train, shares))
-        ]
+        cuts = enumerate(_chain(table.times, table.groups, train, shares))
+        folds = [Fold(0, number, before_a_gap(table, fit, scored), scored) for number, (fit, scored) in cuts]
     if not all(len(fold.fit) and len(fold.scored) for fold in folds):
         raise _too_few(table, train, f"in training for {settings.folds} folds", "lower split.folds")
     split = Split(train, test, folds)
