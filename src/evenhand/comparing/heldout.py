@@ -10,6 +10,7 @@ from evenhand.table.shares import Shares
 from evenhand.table.table import Split, Table
 
 BASIS_ROWS = 100_000
+SHARED_ERROR = 2 / 3  # of Nadeau and Bengio's term. With all of it, intervals on random folds cover 98% of the time
 AMPLE_CLASSES = 100  # with more, fewer rows are used, so that rows times classes stays bounded
 
 
@@ -76,8 +77,8 @@ class HeldOut:
     @property
     def widening(self) -> float:
         """Folds share training rows, so their errors do not average out fully (Nadeau and Bengio 2003)."""
-        folds = len(self.folds) // self.repeats
-        return float(np.sqrt(1 + folds / max(folds - 1, 1)))
+        folds, shared = len(self.folds) // self.repeats, 1 if self.in_time_order else SHARED_ERROR
+        return float(np.sqrt(1 + shared * folds / max(folds - 1, 1)))
 
     def everything(self) -> Basis:
         return self.basis(np.arange(len(self.truth)), self.repeats)

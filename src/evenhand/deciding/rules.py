@@ -30,14 +30,15 @@ class Rule:
         usual, of_hit, unusual = self._split_gains
         gains = of_hit * probabilities
         gains += usual
-        return gains + unusual @ probabilities if unusual.nnz else gains
+        return gains if unusual is None else gains + unusual @ probabilities
 
     @cached_property
-    def _split_gains(self) -> tuple[np.ndarray, np.ndarray, csr_array]:
+    def _split_gains(self) -> tuple[np.ndarray, np.ndarray, csr_array | None]:
         """Most mistakes in a column gain the same. Taking that out spares a product of classes by classes by rows."""
         usual = np.roll(self.gains, -1, axis=0).diagonal()
         beyond = self.gains - usual
-        return usual[:, None], beyond.diagonal()[:, None], csr_array(beyond.T - np.diag(beyond.diagonal()))
+        unusual = beyond.T - np.diag(beyond.diagonal())
+        return usual[:, None], beyond.diagonal()[:, None], csr_array(unusual) if unusual.any() else None
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         return self.expected_gains(probabilities).argmax(axis=0)
