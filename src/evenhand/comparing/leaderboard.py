@@ -27,7 +27,7 @@ def leaderboard(cells: list[Cell], scored: list[Scored], objective: Objective, j
         extras[entry.cell.name]["tied_with_best"] = tied
         if objective.requirements:
             extras[entry.cell.name]["meets_requirements"] = objective.is_met_by(Tally.of(entry.confusion))
-        if metric in LOSSES and entry.cell.kind != "probability":
+        if objective.lacks_probabilities(entry.cell.kind):
             note = f"It gives no probabilities, so its {metric} is that of its scores once calibrated on other folds."
             extras[entry.cell.name]["note"] = f"{entry.cell.note} {note}".strip()
     for entry, plain in _beside_no_remedy(finished):

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from evenhand.comparing.grid import Cell, Grid
-from evenhand.comparing.heldout import Basis, HeldOut
+from evenhand.comparing.heldout import HeldOut
 from evenhand.comparing.selection import Candidate, Recipe, choose
 from evenhand.scoring.contrasts import Draws, Judge
-from evenhand.scoring.metrics import METRICS, Tally, by_class, confusion, summarise
+from evenhand.scoring.metrics import METRICS, by_class, confusion, summarise
 from evenhand.scoring.objective import Objective
-from evenhand.scoring.ranking import LOSSES, class_areas, influence, score_by, score_quality
+from evenhand.scoring.ranking import class_areas, influence, score_by, score_quality
 from evenhand.scoring.uncertainty import Bootstrap
 
 COMPARED = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro")
@@ -35,25 +35,31 @@ class Scorer:
         self.judge = Judge(self.bootstrap.stretch, held_out.repeats)
 
     def score(self, cell: Cell) -> Scored:
-        candidate = Candidate(cell, self.grid.scores[cell.pair])
-        predicted = candidate.scores.argmax(axis=1).astype(np.int16)
-        if len(predicted) < len(self.held_out.truth):
-            return self._measured(candidate, predicted)
-        needs_probabilities = self.objective.metric in LOSSES and cell.kind != "probability"
-        tuned = self.turns if cell.tunes_rule or needs_probabilities else []
-        # Tuned on the other folds: a rule tuned on these rows would flatter its own score.
-        recipes = [choose([candidate], basis, self.objective, blending=False) for _, basis in tuned]
-        judged = np.full(candidate.scores.shape, 1 / self.objective.classes) if needs_probabilities else None
-        for (rows, _), recipe in zip(tuned, recipes, strict=True):
+        objective, candidate = self.objective, Candidate(cell, self.grid.scores[cell.pair])
+        likeliest = candidate.scores.argmax(axis=1).astype(np.int16)
+        if len(likeliest) < len(self.held_out.truth):
+            return self._measured(candidate, likeliest)
+        needs_probabilities = objective.lacks_probabilities(cell.kind)
+        judged = np.full(candidate.scores.shape, 1 / objective.classes) if needs_probabilities else candidate.scores
+
+        def answers(rows: np.ndarray, recipe: Recipe | None) -> tuple[np.ndarray, np.ndarray]:
+            if not recipe:
+                return candidate.scores[rows], likeliest[rows]
             probabilities = recipe.probabilities([candidate], rows)
-            if cell.tunes_rule:
-                predicted[rows] = recipe.rule.decide(probabilities)
-            if judged is not None:
-                judged[rows] = probabilities.T
-        scored = self._measured(candidate, predicted)
-        merits = [self._merit(candidate, basis, *recipes[at : at + 1]) for at, (_, basis) in enumerate(self.turns)]
-        scored = self._compared(scored, candidate.scores if judged is None else judged)
-        return replace(scored, merits=[self.objective.sign * scored.scores[self.objective.metric], *merits])
+            decided = recipe.rule.decide(probabilities) if cell.tunes_rule else likeliest[rows]
+            return probabilities.T if needs_probabilities else candidate.scores[rows], decided
+
+        predicted, merits, is_tuned = likeliest.copy(), [], cell.tunes_rule or needs_probabilities
+        for rows, basis in self.turns:
+            # Tuned on the other folds: a rule tuned on these rows would flatter its own score.
+            recipe = choose([candidate], basis, objective, blending=False) if is_tuned else None
+            own, predicted[rows] = answers(rows, recipe)
+            if needs_probabilities:
+                judged[rows] = own
+            # The leaderboard's decisions would not do for the basis: their rules saw this turn's fold.
+            merits.append(objective.merit_of(basis.truth, *answers(basis.rows, recipe), basis.weights))
+        scored = self._compared(self._measured(candidate, predicted), judged)
+        return replace(scored, merits=[objective.sign * scored.scores[objective.metric], *merits])
 
     def _measured(self, candidate: Candidate, predicted: np.ndarray) -> Scored:
         objective, held_out, scores = self.objective, self.held_out, candidate.scores
@@ -69,7 +75,7 @@ class Scorer:
         objective, held_out, summary = self.objective, self.held_out, dict(scored.scores)
         resampled = self.bootstrap.resample(scored.predicted)
         by_fold = objective.tally(held_out.truth, scored.predicted, held_out.weights, held_out.fit)
-        tallies: list[Tally] = [resampled, by_fold.changed(lambda counts: counts.sum(axis=0) - counts)]
+        tallies = [resampled, by_fold.changed(lambda counts: counts.sum(axis=0) - counts)]
         draws = {
             name: Draws(summary[name], *(METRICS[name](tally, objective.beta) for tally in tallies))
             for name in (*COMPARED, objective.decision_metric)
@@ -83,13 +89,3 @@ class Scorer:
             draws[objective.metric] = Draws(value, value + self.bootstrap.shifts(pulls), without_fold)
         summary |= self.bootstrap.intervals(resampled, summary, held_out.widening, pulls)
         return replace(scored, scores=summary, draws=draws)
-
-    def _merit(self, candidate: Candidate, basis: Basis, recipe: Recipe | None = None) -> float:
-        """On one turn's basis. The leaderboard's decisions there will not do: their rules saw the turn's own fold."""
-        cell, scores = candidate.cell, candidate.scores[basis.rows]
-        predicted = scores.argmax(axis=1)
-        if recipe:
-            probabilities = recipe.probabilities([candidate], basis.rows)
-            predicted = recipe.rule.decide(probabilities) if cell.tunes_rule else predicted
-            scores = probabilities.T if self.objective.metric in LOSSES and cell.kind != "probability" else scores
-        return self.objective.merit_of(basis.truth, scores, predicted, basis.weights)

@@ -7,7 +7,7 @@ import numpy as np
 
 from evenhand.scoring.costs import class_index, cost_matrix
 from evenhand.scoring.metrics import METRICS, Tally, confusion, direction, summarise
-from evenhand.scoring.ranking import SCORE_METRICS, score_by
+from evenhand.scoring.ranking import LOSSES, SCORE_METRICS, score_by
 from evenhand.settings import Goal, Requirement
 
 Measure = Literal["recall", "precision", "rate"]
@@ -41,6 +41,10 @@ class Objective:
     @property
     def judges_scores(self) -> bool:
         return self.metric in SCORE_METRICS
+
+    def lacks_probabilities(self, kind: str) -> bool:
+        """Whether the metric needs them, and this kind of score is something else."""
+        return self.metric in LOSSES and kind != "probability"
 
     @property
     def decision_metric(self) -> str:

@@ -1,7 +1,7 @@
 """A gap between the rows that are learned and the later rows that are scored, where labels run in time."""
 
 import numpy as np
-from scipy.fft import irfft, rfft
+from numpy.fft import irfft, rfft
 
 from evenhand.table.table import Table
 
