@@ -23,6 +23,7 @@ from evenhand.champion.store import load_champion, save_champion
 from evenhand.errors import UserError
 from evenhand.files import read_json, write_json
 from evenhand.learning.estimators import build
+from evenhand.learning.learners.forest import Forest
 from evenhand.learning.remedies import apply_remedy
 from evenhand.learning.stopping import boost_until_no_gain
 from evenhand.pyfunc import _load_pyfunc
@@ -97,6 +98,15 @@ def test_a_forest_is_stored_in_few_pieces_and_loses_nothing(kind, blobs):
     for old, new in zip(forest.estimators_, back.estimators_, strict=True):
         assert old.get_params() == new.get_params()
         np.testing.assert_equal(new.tree_.__getstate__(), old.tree_.__getstate__())
+
+
+def test_a_forest_inside_a_pipeline_is_saved_as_plain_trees(shared_study, blobs, tmp_path):
+    rows = blobs([40, 20, 10])
+    pipeline = make_pipeline(Forest(5, random_state=0)).fit(rows.matrix, rows.labels)
+    save_champion(holding(shared_study.predictor, estimator=pipeline), tmp_path)
+    loaded = load_champion(tmp_path).champion.members[0].fits[0].estimator
+    assert type(loaded[0]) is RandomForestClassifier
+    assert (loaded.predict(rows.matrix) == pipeline.predict(rows.matrix)).all()
 
 
 def test_an_own_class_is_not_even_imported_until_it_is_named(shared_study, tmp_path, importable, monkeypatch):

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.table.new_rows import read_batches
+from evenhand.reading.source import ReadRequest
+from evenhand.table.intake import Intake
+from evenhand.table.new_rows import open_rows
 
 GERMAN = "id;size;day;code;ok;y\n" + "".join(
     f"K{n};{n % 7},5;{13 + n % 9}/02/2024;{['003', '010', '120'][n % 3]};{n % 5 == 0};{'ab'[n % 2]}\n"
@@ -61,16 +63,22 @@ def test_a_column_of_words_is_not_read_as_missing_numbers(conformed, schema):
         conformed("size,day,code,ok\n" + "big,,,\nsmall,,,\n" * 5, schema)
 
 
+def test_words_that_training_had_among_its_numbers_are_not_refused(prepared, conformed, noise):
+    schema = prepared(noise(level=[f"{n}.5" if n % 3 == 0 else "<5" for n in range(200)]), target="label").schema
+    assert schema.kinds["level"] == "number"
+    assert conformed("x,level\n" + "1,<5\n" * 10, schema)["level"].isna().all()
+
+
 @pytest.mark.parametrize("size", [30, 100_000])
 def test_the_files_last_row_can_settle_its_first(save, schema, monkeypatch, size):
     monkeypatch.setattr("evenhand.reading.text.BLOCK", size)
     monkeypatch.setattr("evenhand.reading.layout.HEAD_ROWS", 3 if size == 30 else 200)
     rows = "007,1.234,01/02/2024,003,True\n" * 8 + " 1.50,2.5,01/13/2024,003,True\n"
-    batches = list(read_batches(save("id,size,day,code,ok\n" + rows, "new.csv"), schema))
-    typed = pd.concat(map(schema.conform, batches))
+    batches = list(Intake(schema).read(open_rows(ReadRequest(save("id,size,day,code,ok\n" + rows, "new.csv")), schema)))
+    typed = pd.concat(batch.features for batch in batches)
     assert typed["size"].tolist() == [1.234] * 8 + [2.5]
     assert typed["day"].iloc[0] == pd.Timestamp("2024-01-02")
-    assert pd.concat(batches)["id"].tolist() == ["007"] * 8 + [" 1.50"]
+    assert pd.concat(batch.raw for batch in batches)["id"].tolist() == ["007"] * 8 + [" 1.50"]
 
 
 def test_dates_that_nothing_settles_are_refused(prepared, conformed, noise):

@@ -59,6 +59,8 @@ def pack(value: Any) -> Any:
     named = value if isfunction(value) else type(value)
     if not named.__module__.startswith(f"{ROOT}."):
         return _with_parts(value, pack)
+    if hasattr(value, "forest_"):  # inside another estimator, it has kept its training rows and oneDAL's trees
+        return pack(value.portable())
     name = f"{named.__module__}.{named.__qualname__}"
     if name not in TAG_OF:
         raise LookupError(f"{name} needs a line in TAGS, in {__name__}, before a champion can hold it.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -57,19 +56,6 @@ def read_whole(request: ReadRequest, schema: Schema) -> tuple[pd.DataFrame, pd.S
     labels = [own for batch in batches if (own := schema.labels_of(batch.raw)) is not None]
     features = pd.concat((batch.features for batch in batches), ignore_index=True)
     return features, pd.concat(labels, ignore_index=True) if labels else None
-
-
-def read_batches(path: Path | str, schema: Schema, sheet: str | None = None) -> Iterator[pd.DataFrame]:
-    return batches_of(ReadRequest(Path(path), sheet=sheet), schema)
-
-
-def batches_of(request: ReadRequest, schema: Schema) -> Iterator[pd.DataFrame]:
-    """For `Schema.conform`."""
-    intake = Intake(schema)
-    for batch in intake.read(open_rows(request, schema)):
-        spelled = match_names(schema.kinds, list(batch.raw))
-        yield batch.raw.assign(**{spelled[name]: batch.columns[name] for name in spelled})
-    intake.refuse_ruined()
 
 
 def _open_named(request: ReadRequest, schema: Schema) -> tuple[Source, list[str]]:
