@@ -37,9 +37,20 @@ class Served:
 
 def _as_table(rows: Any) -> Any:
     """MLflow also hands over one record, a list of records, or a dict of columns."""
-    if isinstance(rows, dict) and not any(np.ndim(value) for value in rows.values()):
-        return pd.DataFrame([{name: np.asarray(value).item() for name, value in rows.items()}])
-    return pd.DataFrame(rows) if isinstance(rows, dict | list) else rows
+    if not isinstance(rows, dict | list):
+        return rows
+    plain = _unwrapped(rows)
+    is_record = isinstance(plain, dict) and not any(np.ndim(value) for value in plain.values())
+    return pd.DataFrame([plain] if is_record else plain)
+
+
+def _unwrapped(value: Any) -> Any:
+    """The server wraps each cell of `inputs` and `instances` in an array."""
+    if isinstance(value, dict):
+        return {name: _unwrapped(item) for name, item in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype.kind != "M":
+        value = value.tolist()
+    return [_unwrapped(item) for item in value] if isinstance(value, list) else value
 
 
 def _load_pyfunc(path: str) -> Served:

@@ -76,7 +76,8 @@ def attempt(route, rows):
 
 
 def assert_same(found, expected):
-    if isinstance(expected, str) or isinstance(found, str):
+    assert type(found) is type(expected), (found, expected)
+    if isinstance(expected, str):
         assert found == expected
     else:
         pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-6)

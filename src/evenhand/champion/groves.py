@@ -13,7 +13,7 @@ def is_grove(trees: Any) -> bool:
         return False
     if not all(type(tree) is type(trees[0]) and hasattr(tree, "tree_") for tree in trees):
         return False
-    first, *others = (vars(tree) | {"tree_": None, "random_state": None} for tree in trees)
+    first, *others = (vars(tree) | dict.fromkeys(("tree_", "random_state"), 0) for tree in trees)
     return all(
         own.keys() == first.keys() and all(np.array_equal(own[key], first[key]) for key in own) for own in others
     )

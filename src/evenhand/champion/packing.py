@@ -43,7 +43,7 @@ TAGS = {
 }
 TAG_OF = {f"{ROOT}.{home}": tag for tag, home in TAGS.items()}
 MANY = 16  # skops spends a few hundred bytes on each item, so longer runs of them are stored as one
-FOR_FITTING_ONLY = {"BalancedRandomForestClassifier": {"pipelines_": [], "samplers_": []}}  # they repeat every tree
+FOR_FITTING_ONLY = {"BalancedRandomForestClassifier": {"pipelines_": (), "samplers_": ()}}  # they repeat every tree
 
 READERS: dict[str, Callable[[Any], Any]] = {
     "texts": json.loads,

@@ -78,7 +78,7 @@ def _each_class(predict: Chances, matrix: np.ndarray) -> np.ndarray:
 
 
 def _forest(trees: list[Any], matrix: np.ndarray) -> np.ndarray:
-    return sum(tree.predict(matrix) for tree in trees) / len(trees)
+    return np.divide(sum(tree.predict(matrix) for tree in trees), len(trees))
 
 
 def _boosted(ballots: list[tuple[Any, np.ndarray]], total: float, matrix: np.ndarray) -> np.ndarray:
@@ -86,4 +86,4 @@ def _boosted(ballots: list[tuple[Any, np.ndarray]], total: float, matrix: np.nda
 
 
 def _bag(parts: list[Any], columns: list[np.ndarray], matrix: np.ndarray) -> np.ndarray:
-    return sum(part(matrix[:, own]) for part, own in zip(parts, columns, strict=True)) / len(parts)
+    return np.mean([part(matrix[:, own]) for part, own in zip(parts, columns, strict=True)], axis=0)

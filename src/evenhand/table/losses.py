@@ -34,7 +34,7 @@ class Losses:
 
     def add_measured(self, cells: pa.Array, values: np.ndarray) -> None:
         unread = np.isnan(values)
-        readable = len(values) - np.count_nonzero(unread)
+        readable = len(values) - int(np.count_nonzero(unread))
         lost = count_values(values_of(cells.filter(unread))) if readable + cells.null_count < len(cells) else {}
         lost = {value: count for value, count in lost.items() if value not in (self.notation.strays or ())}
         self._add(len(cells), readable + sum(lost.values()), lost)
