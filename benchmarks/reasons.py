@@ -1,16 +1,19 @@
 """Is the first reason the planted cause, and what do reasons cost?
 
 `planted` simulates problems in which each row's class has a known cause. `speed` times 1,000 rows' reasons for a small
-and a large champion of each table.
+and a large champion of each table. `share` is the part of a default run's CPU time that explaining takes.
 """
 
 import time
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from harness import show, table_arguments, tables
+from harness import empty_folder, show, table_arguments, tables
 
 import evenhand
+from evenhand.champion import crowning
+from evenhand.report.sections import reasons
 
 TRAINING_ROWS, EXPLAINED_ROWS, TIMED_ROWS = 1500, 150, 1000
 CHEAP = {"remedies": ["none"], "split": {"folds": 2}, "jobs": 1, "cache_gb": 0}
@@ -90,13 +93,37 @@ def speed(path, models):
     return {"columns": table.shape[1] - 1, "fits": members, "CPU seconds": time.process_time() - started}
 
 
+def share(path):
+    spent = {}
+
+    def timed(module, name):
+        work = getattr(module, name)
+
+        def call(*arguments, **keywords):
+            started, result = time.process_time(), work(*arguments, **keywords)
+            spent[name] = time.process_time() - started
+            return result
+
+        return patch.object(module, name, call)
+
+    started = time.process_time()
+    with timed(crowning, "permutation_importance"), timed(crowning, "make_profile"), timed(reasons, "summarise"):
+        result = evenhand.compare(pd.read_csv(path), jobs=1, cache_gb=0)
+        with empty_folder() as folder:
+            result.save(folder / "out")
+    whole = time.process_time() - started
+    return spent | {"run": whole, "share": sum(spent.values()) / whole}
+
+
 if __name__ == "__main__":
     parser = table_arguments(__doc__)
-    parser.add_argument("--part", choices=["planted", "speed"], help="only this part")
+    parser.add_argument("--part", choices=["planted", "speed", "share"], help="only this part")
     arguments = parser.parse_args()
-    if arguments.part != "speed":
+    if arguments.part in (None, "planted"):
         cases = [(problem, learner) for problem in PROBLEMS for learner in LEARNERS]
         show(pd.DataFrame({case: planted(PROBLEMS[case[0]], LEARNERS[case[1]]) for case in cases}).T)
-    if arguments.part != "planted":
+    if arguments.part in (None, "speed"):
         for name, path in tables(arguments).items():
             show(pd.DataFrame({(name, size): speed(path, models) for size, models in SIZES.items()}).T)
+    if arguments.part in (None, "share"):
+        show(pd.DataFrame({name: share(path) for name, path in tables(arguments).items()}).T)

@@ -83,7 +83,9 @@ def _scores(checkup: Checkup, scored: Scored, metric: str) -> Point:
         detail += f" Left out: {counted(sum(scored.strangers.values()), 'row')} with labels new to it, {names}."
     if checkup.holds:
         short = direction(metric) * (promised[metric] - scored.scores[metric]) > 10 * SLIGHT
-        return Point("The scores hold, as far as these few rows can tell." if short else "The scores hold.", detail)
+        return Point(
+            "The scores hold: they are lower, but luck could explain it." if short else "The scores hold.", detail
+        )
     only_strangers = scored.broken == ("strangers",)
     return Point(
         "There are classes that the champion cannot give." if only_strangers else "The scores do not hold.", detail
