@@ -118,5 +118,5 @@ def _closeness(values: pd.Series, kind: str, chances: np.ndarray) -> float:
     sizes = np.bincount(parts)
     sums = np.zeros((len(sizes), chances.shape[1]))
     np.add.at(sums, parts, chances)
-    freedom = max(np.count_nonzero(sizes) - 1, 1)
+    freedom = max(int(np.count_nonzero(sizes)) - 1, 1)
     return float(((sums**2 / np.maximum(sizes, 1)[:, None]).sum(axis=0).max() - freedom) / np.sqrt(freedom))

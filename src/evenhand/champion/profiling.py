@@ -72,7 +72,7 @@ def summarise_column(values: pd.Series, kind: str, context: Context) -> ColumnSu
         quantiles = np.quantile(finite, POINTS, method="inverted_cdf").tolist() if len(finite) else []
         words = _words(values, context.labels) if kind == "text" else []
         clock = kind == "date" or (kind == "number" and times is not None and _keeps_time(amounts, times))
-        summary = ColumnSummary(kind=kind, quantiles=quantiles, common=dict.fromkeys(words, 0.0), clock=clock)
+        summary = ColumnSummary(kind=kind, quantiles=tuple(quantiles), common=dict.fromkeys(words, 0.0), clock=clock)
     marks = rates_of(answers(summary, values, known), grouping)
     shares = list(marks.values)
     unseen = shares.pop() if kind == "category" else 0.0
