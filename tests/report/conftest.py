@@ -154,7 +154,7 @@ def by_hand():
         chosen = Settings(
             data=DataSettings(path="t"), models=("tree",), remedies=remedies, model={}, remedy={}, **settings
         )
-        fold = FirstFold([], None, {"none": list(sizes.values())}, {"none": [1] * len(labels)})
+        fold = FirstFold(None, {"none": list(sizes.values())}, {"none": [1] * len(labels)})
         split = Split(np.arange(100), np.arange(100, 125), [])
         return Results(chosen, data, None, split, replace(found, **verdict or {}), cells, list(effects), fold, None)
 
