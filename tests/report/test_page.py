@@ -129,7 +129,7 @@ def test_candidates_are_marked_by_a_requirement_whose_price_is_stated(decided, v
 
 def test_the_threshold_chart_marks_the_requirement_and_gives_values_on_hover(decided, visit):
     chart = visit(report_of(decided)).locator("[data-slot=thresholds]")
-    assert {"required recall of 85%", "the champion"} <= set(chart.locator("text").all_text_contents())
+    assert {"required recall of 85%", "as often as the champion"} <= set(chart.locator("text").all_text_contents())
     chart.locator("svg").hover()
     values = dict(rows(chart.page, "#vg-tooltip-element tr"))
     own, left = decided.predictions, decided.labels.index("left")

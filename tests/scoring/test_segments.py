@@ -36,7 +36,7 @@ def test_each_value_scores_as_in_scikit_learn(real_shares):
 @pytest.mark.parametrize(
     ("cells", "values"),
     [
-        (["b", "a", None, "b", "c"], ["b", "a", "c", "(blank)"]),
+        (["Ward 10", "ward 9", None, "Ward 10", "annexe"], ["annexe", "ward 9", "Ward 10", "(blank)"]),
         (["10", "9", "10", "-1.5"], ["-1.5", "9", "10"]),
         ([None, None], ["(blank)"]),
         ([*map(str, range(20, 0, -1)), None], ["1 to 4", "5 to 8", "9 to 12", "13 to 16", "17 to 20", "(blank)"]),

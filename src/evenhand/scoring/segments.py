@@ -1,5 +1,6 @@
 """The champion's results for each value of the columns in `data.segments`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -55,15 +56,20 @@ def score_segments(predictions: Predictions, columns: pd.DataFrame, labels: Sequ
 
 
 def segment_values(cells: pd.Series) -> pd.Categorical:
-    """Numbers rise, and are put in bands if most are rare. Other values come commonest first, and blanks last."""
+    """In order, with blanks last. Numbers are put in bands if most of them are rare."""
     counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     numbers = pd.Series(pd.to_numeric(counts.index, errors="coerce"), counts.index)
-    names = list(counts.index[:MOST_VALUES])
+    names = sorted(counts.index[:MOST_VALUES], key=_as_people_sort)
     if len(numbers) and np.isfinite(numbers).all():
         if len(counts) > THIN_ROWS and counts[counts < THIN_ROWS].sum() > counts.sum() / 2:
             return _in_bands(cells, numbers)
         names.sort(key=numbers.__getitem__)
     return _in_order(cells.where(cells.isna() | cells.isin(names), OTHERS), names)
+
+
+def _as_people_sort(name: str) -> list[str]:
+    """So that "ward 9" comes before "Ward 10"."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
 def _in_bands(cells: pd.Series, numbers: pd.Series) -> pd.Categorical:

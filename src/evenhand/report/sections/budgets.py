@@ -35,13 +35,14 @@ def _view(results: Results, label: int) -> View:
         for own in budgets
         for measure, share in (("precision", own.precision), ("recall", own.recall))
     ]
+    marks = [{"x": rate, "text": "your budget", "raised": True} for rate in rates]
     return View(
         name=name,
         claim=f"Acting on the likeliest {asked(told.share)} of rows finds {in_prose(told.recall)} of {quoted(name)}.",
         detail=f"Of the rows acted on, {in_prose(told.precision)} are {quoted(name)}: "
         f"{_times(told.lift.value)} as many as if they were picked at random.",
         table=[_line(own, own.share in rates) for own in budgets],
-        chart={"rows": columns(points), "marks": columns([{"x": rate, "text": "your budget"} for rate in rates])},
+        chart={"rows": columns(points), "marks": columns(marks)},
     )
 
 

@@ -93,7 +93,7 @@ def _trade_off(ranking: Ranking) -> Spec:
 
 def _marks(ranking: Ranking, row: Row, results: Results) -> list[Spec]:
     named = results.confusion[:, row["number"]].sum() / results.confusion.sum()
-    marks = [{"x": ranking.naming(named), "text": "the champion"}] if named else []
+    marks = [{"x": ranking.naming(named), "text": "as often as the champion"}] if named else []
     for own in results.verdict.requirements:
         if own.label == row["label"]:
             place = {"x": ranking.naming(own.wanted), "raised": True} if own.measure == "rate" else {"y": own.wanted}

@@ -17,7 +17,8 @@ def doubts(results: Results) -> Iterator[Point]:
     yield from (Point("", note) for note in results.verdict.notes)
     if disagrees_with_test(results):
         yield Point(
-            "The test rows disagree with the expected score.", "They may differ in kind from the training rows."
+            "The test rows disagree with the expected score.",
+            "They may differ in kind, or the model gain much from more rows.",
         )
     if any(outcome.status == "not met" for outcome in results.verdict.requirements):
         yield Point("A requirement is not met.")

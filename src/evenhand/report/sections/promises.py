@@ -29,7 +29,7 @@ def price(results: Results) -> Point | None:
         return None
     subject = "The requirement costs" if len(results.verdict.requirements) == 1 else "The requirements cost"
     if round(paid.amount, 3) <= 0:
-        return Point(f"{subject} no {METRIC_NAMES[paid.metric]}.")
+        return Point(f"{subject} no {METRIC_NAMES[paid.metric]}.", "Left free, the model would score no better.")
     return Point(
         f"{subject} {score(paid.amount)} in {METRIC_NAMES[paid.metric]}.",
         "Left free, the model would score that much better. The scores above include this cost.",

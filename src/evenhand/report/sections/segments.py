@@ -7,7 +7,6 @@ from typing import Any, TypedDict
 
 import pandas as pd
 
-from evenhand.findings import counted
 from evenhand.report.results import Results
 from evenhand.report.wording import Point, in_table, joined, percent, quoted, score, share_in_table
 from evenhand.scoring.gaps import Gap
@@ -15,7 +14,7 @@ from evenhand.scoring.proportions import Proportion
 from evenhand.scoring.segments import Segment
 
 SEGMENTS_TOLD = 6
-GAPS_TOLD = 3  # for each
+GAPS_TOLD = 2  # for each
 ENDS = ("", "_low", "_high")
 FIRST_COLUMNS = [
     *("column", "value", "rows"),
@@ -59,14 +58,16 @@ def summarise(results: Results) -> Breakdown | None:
 def finding(results: Results) -> Point | None:
     if not results.segments:
         return None
-    if not (differing := _differing(results)):
-        names = joined([quoted(name) for name in dict.fromkeys(own.column for own in results.segments)])
-        return Point("No segment clearly differs.", f"Chance could explain every gap between the values of {names}.")
+    differing = _differing(results)
+    uneven = list(dict.fromkeys(quoted(own.column) for own in differing))
+    even = [name for name in dict.fromkeys(quoted(own.column) for own in results.segments) if name not in uneven]
+    luck = f"Chance could explain every gap within {joined(even)}." if even else ""
+    if not differing:
+        return Point("No segment clearly differs.", luck)
     first = differing[0]
     return Point(
-        f"{len(differing):,} of {counted(len(results.segments), 'segment')} "
-        f"{'differs' if len(differing) == 1 else 'differ'} by more than chance.",
-        f"The clearest is where {_where(first)}. {_told(_clearest(first)[0], first, results)}",
+        f"The results differ by {joined(uneven)}, by more than chance.",
+        f"The clearest gap is where {_where(first)}. {_told(_clearest(first)[0], first, results)} {luck}".rstrip(),
     )
 
 
@@ -111,10 +112,10 @@ def _told(gap: Gap, segment: Segment, results: Results) -> str:
     label = quoted(results.labels[gap.label])
     if gap.measure == "recall":
         return f"The model finds {found} of {label}, where {usual} is usual."
-    own = segment.classes[gap.label]
+    share, probability = map(percent, (segment.classes[gap.label].share.value, segment.classes[gap.label].probability))
     if gap.measure == "flag_rate":
-        return f"{found} of the rows get {label}, where {usual} is usual; {percent(own.share.value)} really are."
-    return f"The probability of {label} averages {percent(own.probability)}, but {found} of the rows are that."
+        return f"The model gives {label} to {found} of the rows, where {usual} is usual; its real share is {share}."
+    return f"The probability of {label} averages {probability}, but its real share is {found}."
 
 
 def _column(name: str, segments: list[Segment], results: Results) -> Column:
