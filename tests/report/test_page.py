@@ -256,6 +256,7 @@ CASES = {
         ["models=[softmax,ovr_hinge,tree]", "remedies=[none,threshold]", "data.time=z", "metric=mcc"],
         "earliest rows",
     ),
+    "a dozen rows": ({"no": 8, "yes": 5}, ["models=softmax", "remedies=none", "data.segments=[x]"], "likeliest 100%"),
     "a budget at real shares, by a metric of probabilities": (
         {"no": 200, "yes": 200},
         [

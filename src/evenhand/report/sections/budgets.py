@@ -26,8 +26,8 @@ def summarise(results: Results) -> list[View]:
 def _view(results: Results, label: int) -> View:
     name, rows = results.labels[label], sum(row["support"] for row in results.classes)
     rates = [own.wanted for own in results.verdict.requirements if (own.label, own.measure) == (name, "rate")]
-    shares = {*(share for share in BUDGETS if share * rows >= LEAST_ROWS), BUDGETS[-1], *rates}
-    budgets = for_class(results.predictions, label, sorted(shares))
+    shares = {*(share for share in BUDGETS if share * rows >= LEAST_ROWS), *rates}
+    budgets = for_class(results.predictions, label, sorted(shares)) or for_class(results.predictions, label, [1.0])
     telling = rates[0] if rates else results.shares[label]  # at its own share, a perfect model finds the whole class
     told = min(budgets, key=lambda own: abs(own.share - telling))
     points = [
