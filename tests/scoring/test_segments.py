@@ -57,6 +57,7 @@ def test_every_row_gets_a_value_and_the_values_are_in_order(cells, values):
         World(600, sizes=(5, 3, 2), group=10),
         World(300, sizes=(5, 3, 2), repeats=3),
         World(600, sizes=(5, 3, 2), own_mix=True),
+        World(600, shares=(3, 1), sizes=(5, 3, 2), strength=0.4, learner=simulation.LINEAR),
     ],
 )
 def test_equal_segments_are_seldom_called_different(world):

@@ -133,7 +133,7 @@ class Results:
         if not self.settings.data.segments:
             return []
         columns = self.table.segments.iloc[self.predictions.positions].reset_index(drop=True)
-        return score_segments(self.predictions, columns, self.watched_in_segments, self.settings.seed)
+        return score_segments(self.predictions, columns, self.watched_in_segments, self.settings.seed, self.table.kinds)
 
     def taken_for(self, label: int) -> tuple[str, float] | None:
         """The class's commonest wrong answer, and the share of its rows that get it."""

@@ -1,7 +1,7 @@
 """The champion's results for each value of the columns in `data.segments`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,10 +42,13 @@ class Segment:
     gaps: list[Gap]
 
 
-def score_segments(predictions: Predictions, columns: pd.DataFrame, labels: Sequence[int], seed: int) -> list[Segment]:
+def score_segments(
+    predictions: Predictions, columns: pd.DataFrame, labels: Sequence[int], seed: int, features: Collection[str] = ()
+) -> list[Segment]:
     """`columns` has a row of text for each prediction. The classes in `labels` are looked at one by one."""
     values = {str(name): segment_values(cells) for name, cells in columns.items()}
-    gaps = find_gaps(predictions, [own.codes.astype(int) for own in values.values()], labels)
+    learned = [at for at, name in enumerate(values) if name in features]
+    gaps = find_gaps(predictions, [own.codes.astype(int) for own in values.values()], labels, learned)
     return [
         _segment(
             column, value, predictions.take(own.codes == at), [gap for gap in found if gap.value == at], labels, seed
