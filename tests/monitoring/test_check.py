@@ -153,6 +153,11 @@ def test_a_loss_is_better_when_lower_and_rows_are_weighed_as_promised(majority):
     assert answers(checkup)[-1].claim == "This champion is better."
 
 
+def test_a_file_of_one_class_is_judged_by_that_class_alone():
+    predictor = trained(month(400, 0), metric="roc_auc_macro")
+    assert checked(month(60, 1, share=0), predictor).holds
+
+
 def test_a_champion_with_no_profile_gives_scores_and_ruined_columns(predictor):
     checkup = checked(month(200, 9).assign(age=lambda rows: rows["paid"]), replace(predictor, profile=None))
     assert (checkup.drifted, checkup.holds) == (["age"], None)

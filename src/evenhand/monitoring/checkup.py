@@ -94,8 +94,8 @@ def _score(new: NewTable, grouping: Grouping) -> Scored:
     checks = check_classes(promise, classes, Estimate.of(found, scores, objective, classes), of_scored)
     labelled = new.labels.notna().to_numpy()
     strange = ~new.labels[labelled].isin(classes).to_numpy()
-    broken = {
-        "metric": promise and not metric_holds(promise, scores, of_scored),
+    broken = {  # on rows of one class the metric means little, and that class's own scores decide
+        "metric": promise and np.ptp(found.truth) and not metric_holds(promise, scores, of_scored),
         "classes": any(check.fallen for check in checks),
         "strangers": promise and too_many_strangers(promise, strange, grouping[labelled]),
     }

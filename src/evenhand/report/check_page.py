@@ -14,6 +14,7 @@ from evenhand.scoring.metrics import direction
 from evenhand.table.notation import Notation
 from evenhand.table.writing import shortened, written
 
+NOTICEABLE = 0.05  # a shortfall that needs a word, even where the promise holds
 SLIGHT = 0.005  # a column whose shuffling costs less is one that the champion hardly depends on
 
 
@@ -81,11 +82,12 @@ def _scores(checkup: Checkup, scored: Scored, metric: str) -> Point:
     if scored.strangers:
         names = joined([quoted(shortened(label)) for label in scored.strangers])
         detail += f" Left out: {counted(sum(scored.strangers.values()), 'row')} with labels new to it, {names}."
+    if sum(own.rows > 0 for own in scored.classes) == 1:
+        detail += " The rows are all of one class, so only that class's scores are judged."
+    elif checkup.holds and direction(metric) * (promised[metric] - scored.scores[metric]) > NOTICEABLE:
+        return Point("The scores hold: they are lower, but luck could explain it.", detail)
     if checkup.holds:
-        short = direction(metric) * (promised[metric] - scored.scores[metric]) > 10 * SLIGHT
-        return Point(
-            "The scores hold: they are lower, but luck could explain it." if short else "The scores hold.", detail
-        )
+        return Point("The scores hold.", detail)
     only_strangers = scored.broken == ("strangers",)
     return Point(
         "There are classes that the champion cannot give." if only_strangers else "The scores do not hold.", detail
