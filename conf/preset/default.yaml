@@ -4,4 +4,4 @@ models: [majority, softmax, softmax_gd, ovr_logistic, ovo_logistic, ovr_hinge, k
          bagging, random_forest, extra_trees, adaboost, xgboost, lightgbm, voting]
 remedies: [none, class_weight, oversample, undersample, smote, threshold]
 plan:
-  seconds: 240  # of one core, by estimate; beyond that, all cells are compared on fewer rows
+  seconds: 160  # of one core, by estimate; well beyond that, all cells are compared on fewer rows

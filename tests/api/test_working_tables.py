@@ -53,7 +53,7 @@ def test_a_learners_class_weight_means_the_users_labels(frame, labels):
 def test_over_the_budget_all_cells_share_a_row_limit_and_the_leaders_get_every_row(frame):
     table = frame((4000, 1000), apart=1)
     grid = TINY | {"models": ["majority", "softmax", "xgboost"], "remedies": ["none", "class_weight"]}
-    board = evenhand.compare(table, **grid, plan={"seconds": 0.04}).leaderboard.query("status == 'ok'")
+    board = evenhand.compare(table, **grid, plan={"seconds": 0.035}).leaderboard.query("status == 'ok'")
     full = board.model.str.endswith("_full")
     assert set(board.folds) == {2} and set(board.training_rows[~full]) == {1000}
     assert full.any() and set(board.training_rows[full]) == {2000}

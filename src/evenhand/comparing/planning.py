@@ -50,8 +50,10 @@ class Planner:
 
     def affordable_rows(self, specs: dict[str, ModelSpec], pairs: list[Pair]) -> int | None:
         """The most training rows on which all the pairs fit in the budget, or None if they need no limit."""
-        most = rows = max((self.sizes[sample] for _, sample in pairs), default=0)
-        while self.budget and rows > self._fewest and self.seconds(specs, pairs, rows) > self.budget:
+        if not self.budget or self.seconds(specs, pairs) <= (1 + FINAL_SHARE) * self.budget:
+            return None  # the finals would cost what a limit saved
+        most = rows = max(self.sizes[sample] for _, sample in pairs)
+        while rows > self._fewest and self.seconds(specs, pairs, rows) > self.budget:
             rows = max(int(float(f"{0.9 * rows:.2g}")), self._fewest)
         return rows if rows < most else None
 

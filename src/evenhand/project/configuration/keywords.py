@@ -63,12 +63,18 @@ def _set(composed: dict[str, Any], key: str, value: Any) -> None:
     if key.partition(".")[0] in LEARNER_GROUPS:
         if len(sections) < 2:
             raise UserError(f"{key} is not a setting. Set models or remedies, or {{name: {{parameter: value}}}}.")
-        if name == "_target_" and composed[sections[0]].get(sections[1], {}).get(name) != value:
+        if name == "_target_" and _target_of(composed[sections[0]].get(sections[1])) != value:
             composed[sections[0]][sections[1]] = {}  # another class, which the file's parameters would not fit
         check_names(sections[0], sections[1:2], composed[sections[0]])
     for section in sections:
         composed = composed.setdefault(section, {})
+        if not isinstance(composed, dict):
+            raise UserError(f"{key} cannot be set, as {section} is a chain or a single value. Give all of it anew.")
     composed[name] = value
+
+
+def _target_of(entry: Any) -> Any:
+    return entry.get("_target_") if isinstance(entry, dict) else None
 
 
 def _plain(value: Any) -> Any:
