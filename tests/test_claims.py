@@ -175,11 +175,17 @@ def test_the_allowance_for_more_rows_by_hand():
     scores |= {"f1_weighted": 0.95, "f1_weighted_low": 0.9402, "f1_weighted_high": 0.9598}
     objective = Objective("f1_macro", 2.0, 2, None, [])
     # A hundred rows a class cut the error to a tenth of chance's, so four times as many halve it.
-    gains = allowances(rows, scores, objective, growth=4)
+    gains = allowances(rows, truth, scores, objective, growth=4)
     assert gains == pytest.approx({"f1_macro": 0.025, "f1_weighted": 1.25 * 0.005}, rel=1e-3)
     moved = with_allowances(scores, gains)
     assert [moved[f"f1_macro{end}"] for end in ("_low", "", "_high")] == pytest.approx([0.875, 0.975, 1])
-    assert allowances(rows, scores | {"chance_p_value": 0.2}, objective, growth=4) == {}
+
+
+def test_blind_models_that_each_name_one_class_are_not_scored_as_a_guesser():
+    truth, folds = np.arange(200) % 2, np.arange(200) // 100
+    rows, objective = Predictions(truth, truth, truth, np.eye(2)[folds], folds), Objective("accuracy", 2.0, 2, None, [])
+    gains = allowances(rows, folds, {"chance_p_value": 0.5}, objective, growth=4)
+    assert gains == pytest.approx({"f1_macro": 1 / 3 - 1 / 2, "f1_weighted": 1 / 3 - 1 / 2, "accuracy": 0})
 
 
 @pytest.mark.parametrize(("apart", "limit", "earned"), [(1, 1000, True), (0, 1000, False), (1, 100, False)])

@@ -56,7 +56,7 @@ def crown(
     )
     rows = _final_rows(table, split)
     verdict = _judge(builder, others, tested, len(rows), settings)
-    verdict = _allowing_for(verdict, contest.objective, _growth(builder, held_back, split))
+    verdict = _allowing_for(verdict, contest, _growth(builder, held_back, split))
     verdict = replace(verdict, notes=tuple(_held_back_note(cell, fold_rows) for cell in held_back))
     if verdict.review:
         champion = replace(champion, review_bar=verdict.review.bar)
@@ -99,9 +99,10 @@ def _growth(builder: Builder, held_back: list[Cell], split: Split) -> float:
     return float(np.average([own(cell) for cell in builder.recipe.cells], weights=builder.recipe.blend.weights))
 
 
-def _allowing_for(verdict: Verdict, objective: Objective, growth: float) -> Verdict:
-    expected = verdict.expected
-    gains = allowances(expected.predictions, expected.scores, objective, growth)
+def _allowing_for(verdict: Verdict, contest: Contest, growth: float) -> Verdict:
+    expected, sizes = verdict.expected, [len(rows) for rows, _ in contest.held_out.turns()]
+    folds = np.repeat(np.arange(len(sizes)), sizes)
+    gains = allowances(expected.predictions, folds, expected.scores, contest.objective, growth)
     return replace(verdict, expected=replace(expected, scores=with_allowances(expected.scores, gains)), allowance=gains)
 
 

@@ -53,7 +53,7 @@ class Verdict:
     price: Price | None = None
     review: Review | None = None
     shares: Shares | None = None  # where scores are for other class shares than the training rows'
-    allowance: dict[str, float] = field(default_factory=dict)  # by metric: the part of `expected` that more rows add
+    allowance: dict[str, float] = field(default_factory=dict)  # by metric: the part of `expected` that was not counted
     notes: tuple[str, ...] = ()
 
     @property

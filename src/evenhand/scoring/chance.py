@@ -1,6 +1,7 @@
 """What a metric comes to when the features tell nothing, and whether predictions do better."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,17 @@ def chance_score(metric: str, rows: Predictions, objective: Objective) -> float:
         return score_by(metric, _class_shares(rows), rows.truth, rows.weights)
     seen = objective.tally(rows.truth, rows.predicted, rows.weights)
     return float(METRICS[metric](_unrelated(seen, objective.costs), objective.beta))
+
+
+def gain_from_mixing(metric: str, rows: Predictions, folds: np.ndarray, objective: Objective) -> float:
+    """Blind models that each favour another class score more when their folds are pooled than any of them does."""
+    if metric not in METRICS:
+        return 0.0
+    by_fold = objective.tally(rows.truth, rows.predicted, rows.weights, folds)
+    actual = np.broadcast_to(by_fold.actual.sum(axis=0), by_fold.actual.shape)
+    alone = _unrelated(replace(by_fold, actual=actual, predicted=by_fold.rate * actual[0].sum()), objective.costs)
+    each = METRICS[metric](alone, objective.beta)
+    return chance_score(metric, rows, objective) - float(np.average(each, weights=by_fold.rows))
 
 
 def against_chance(rows: Predictions, bootstrap: Bootstrap) -> tuple[float, float]:
