@@ -32,7 +32,7 @@ class Clue:
     @property
     def in_file_order(self) -> bool:
         steps = np.diff(self.codes[self.codes >= 0])
-        return bool(min(np.mean(steps < 0), np.mean(steps > 0)) < 0.01)
+        return bool(min(np.sum(steps < 0), np.sum(steps > 0)) < 0.01 * len(steps))
 
 
 def gather_clues(

@@ -19,7 +19,7 @@ KEY_ROWS, KEY_COLUMNS, KEY_SEEDS = 10_000, 40, 3
 BEYOND_CHANCE = 20  # times as many rows share a key as would if its columns were unrelated
 # Coarse rows often nearly coincide, and a model always loses a little with its nearest neighbours.
 COARSE_GAP = 0.08
-LEAST_AGREEMENT = 0.1
+LEAST_AGREEMENT, RELATIVES_AGREEMENT = 0.1, 0.25
 LAST_PART = r"[-_/.:# ][^-_/.:# ]*$"
 
 
@@ -46,11 +46,9 @@ def _by_column(clue: Clue, clues: list[Clue], random: np.random.Generator) -> Su
     if suspect is None:
         return None
     if clue.kind == "date":  # new rows come from new days
-        return replace(suspect, least_agreement=min(suspect.least_agreement, LEAST_AGREEMENT))
-    if named:
-        return replace(suspect, identifiers=(clue.name,))
-    # A number may be an identifier or an attribute, but rounded measurements also coincide.
-    return suspect if _are_even(clue.sizes) else replace(suspect, least_gap=COARSE_GAP)
+        least = min(suspect.least_agreement, LEAST_AGREEMENT)
+        return replace(suspect, least_agreement=least, least_gap=LEAST_GAP, last_resort=True)
+    return replace(suspect, identifiers=(clue.name,), least_gap=LEAST_GAP) if named else suspect
 
 
 def _is_name(clue: Clue) -> bool:
@@ -82,9 +80,10 @@ def _suspect(
     # A shop or a product also sways its rows' labels. An entity all but settles them, or leaves its mark on the
     # other features too. The more rows share a value, the likelier it is to come again, and the more is asked.
     usual_size = (sizes**2).sum() / sizes.sum()
-    asked = 0 if _are_even(np.bincount(codes[codes >= 0])) else min(0.3 + 0.03 * usual_size, 0.8)
+    even = _are_even(np.bincount(codes[codes >= 0]))
+    asked = 0 if even else min(0.3 + 0.03 * usual_size, 0.8)
     least = max(asked - pairs.resemblance(clues, columns), 0.5 if len(sizes) < 30 else -1)
-    return Suspect(claim, columns, repeated, pairs, least)
+    return Suspect(claim, columns, repeated, pairs, least, LEAST_GAP if even else COARSE_GAP)
 
 
 def _repeated(codes: np.ndarray) -> np.ndarray:
@@ -105,8 +104,7 @@ def _by_attributes(clues: list[Clue], random: np.random.Generator) -> Suspect | 
         codes = pd.factorize(_refined(codes, clue, slice(None)), sort=True)[0]
     names = tuple(clue.name for clue in key)
     claim = f"Rows that agree in {listed([repr(name) for name in names])} belong together"
-    suspect = _suspect(claim, names, codes, clues, random)
-    return suspect and replace(suspect, least_gap=COARSE_GAP)
+    return _suspect(claim, names, codes, clues, random)
 
 
 def _refined(codes: np.ndarray, clue: Clue, rows: np.ndarray | slice) -> np.ndarray:
@@ -156,7 +154,8 @@ def _by_near_copies(clues: list[Clue], random: np.random.Generator) -> Iterator[
     # Entities that overlap make no clumps, but the nearest row still tells the label as no other does.
     codes = _repeated(connected(rows, neighbours.nearest, len(rows)))
     pairs = Pairs(rows, neighbours.nearest, neighbours.further).thinned()
-    yield Suspect("Many rows have a close relative that shares their label", (), codes, pairs, 0.25, COARSE_GAP)
+    claim = "Many rows have a close relative that shares their label"
+    yield Suspect(claim, (), codes, pairs, RELATIVES_AGREEMENT, COARSE_GAP, last_resort=True)
 
 
 def _by_clumps(neighbours: Neighbours, least_gap: float, random: np.random.Generator) -> Suspect | None:

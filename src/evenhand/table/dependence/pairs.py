@@ -91,6 +91,7 @@ class Suspect:
     least_agreement: float = 0.0  # of partners' labels beyond rivals', as a share of what chance leaves open
     least_gap: float = LEAST_GAP
     in_time: bool = False
+    last_resort: bool = False  # an order of time, if one is found, keeps these rows together too
     is_calendar: bool = False  # a date that the table is surely a log of
     identifiers: tuple[str, ...] = ()  # features that only name the entity
     streams: np.ndarray | None = None  # of several things that are logged side by side

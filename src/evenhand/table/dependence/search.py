@@ -41,10 +41,8 @@ def find_dependence(
     clues = gather_clues(features, identifiers, rows, random)
     search, found = _Search(clues, patterns, rows, division, random), Dependence(table)
     suspects = suspected_entities(clues, random) + suspected_clocks(clues, random)
-    dates = [(clue.name,) for clue in clues if clue.kind == "date"]
-    suspects.sort(key=lambda suspect: suspect.columns in dates and not suspect.in_time)  # time keeps days whole anyway
     # Each is judged with the groups found so far kept whole: customers may repeat, and labels also run in time.
-    for suspect in suspects:
+    for suspect in sorted(suspects, key=lambda suspect: suspect.last_resort):
         if found.table.times is None and (scores := search.judge(found.table, suspect)):
             findings = [*found.findings, _finding(suspect, scores, clues)]
             found = Dependence(search.cautious(found.table, suspect), found.identifiers + suspect.identifiers, findings)
