@@ -41,10 +41,10 @@ def described(study):
 def test_a_comparison_is_recorded_in_full_and_once(study, home, capsys, monkeypatch):
     with monkeypatch.context() as as_a_user_has_it:
         as_a_user_has_it.delenv("MLFLOW_SQLALCHEMYSTORE_POOLCLASS")
-        home.track(study)
-        home.track(study, jobs=2)
+        for jobs in (2, 1):
+            home.track(study, jobs=jobs)
+            assert sorted(file.name for file in home.path.iterdir()) == [".evenhand", "mlartifacts", "mlflow.db"]
     assert capsys.readouterr().err == ""
-    assert sorted(file.name for file in home.path.iterdir()) == [".evenhand", "mlartifacts", "mlflow.db"]
     assert list(Path.cwd().iterdir()) == [home.path]
     parent, cells = home.assert_recorded_once()
     assert len(cells) == CELLS

@@ -1,5 +1,6 @@
 """A finished comparison goes to an output folder, and to MLflow."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,8 +13,8 @@ from evenhand.execution.engines import open_engine
 from evenhand.execution.workers import Crashed
 from evenhand.files import write_json
 from evenhand.project.paths import Paths
-from evenhand.project.tracking.recorder import TrackingError, record_outputs, record_scores
-from evenhand.project.tracking.records import ComparisonRecord, describe
+from evenhand.project.tracking.recorder import TrackingError, fold_logs, record_outputs, record_scores
+from evenhand.project.tracking.records import POOL_VARIABLE, ComparisonRecord, describe
 from evenhand.report.documents import write_report
 from evenhand.report.tables import write_tables
 from evenhand.report.terminal import closing_lines
@@ -29,7 +30,7 @@ def write_outputs(comparison: Comparison, predictor: Predictor, paths: Paths, ex
 
 def track_and_conclude(comparison: Comparison, paths: Paths, execution: Execution, save: Callable[[], None]) -> None:
     """`save` puts the outputs in `paths`. A worker logs the scores meanwhile or, with one job, they wait for it."""
-    shared = (execution.home, describe(comparison, paths, execution))
+    shared = (execution.home, describe(comparison, paths, execution), os.getpid())
     with open_engine(execution.model_copy(update={"engine": EngineSettings()}), shared) as engine:
         logging = engine.map(_attempt, [None, record_scores])
         outcomes = [next(logging)[1]]  # an engine starts its next task before it hands back a finished one
@@ -37,6 +38,7 @@ def track_and_conclude(comparison: Comparison, paths: Paths, execution: Executio
         outcomes += [outcome for _, outcome in logging]
         if not any(outcomes):
             outcomes = [outcome for _, outcome in engine.map(_attempt, [record_outputs])]
+    fold_logs(execution.home)
     said = next(filter(None, outcomes))
     if not isinstance(said, list):
         warn_unrecorded(said.reason if isinstance(said, Crashed) else said, execution.command)
@@ -55,9 +57,12 @@ def warn_unrecorded(cause: object, command: str) -> None:
     )
 
 
-def _attempt(shared: tuple[Path, ComparisonRecord], step: Callable[[Path, ComparisonRecord], Any] | None) -> Any:
+def _attempt(shared: tuple[Path, ComparisonRecord, int], step: Callable[[Path, ComparisonRecord], Any] | None) -> Any:
+    home, described, caller = shared
+    if os.getpid() != caller:  # a pool is a third quicker, and a worker's ends with it
+        os.environ.setdefault(POOL_VARIABLE, "QueuePool")
     try:
-        return step(*shared) if step else None
+        return step(home, described) if step else None
     except TrackingError as error:
         return error
 

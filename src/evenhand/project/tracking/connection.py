@@ -13,6 +13,7 @@ from mlflow import MlflowClient, MlflowException
 
 from evenhand.files import write_text
 from evenhand.guest import leaving_no_trace
+from evenhand.project.tracking.records import POOL_VARIABLE
 from evenhand.project.tracking.store import ARTIFACTS_TAG, LocalStore, would_be_migrated
 
 EXPERIMENT = "evenhand"
@@ -21,7 +22,7 @@ DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 FIRST_CONTACT = {"MLFLOW_HTTP_REQUEST_TIMEOUT": "4", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
 LATER_CONTACT = {"MLFLOW_HTTP_REQUEST_TIMEOUT": "30", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2"}
 # MLflow never closes a pool, which would hold the file open for as long as the caller's process lives.
-NO_POOL = {"MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool"}
+NO_POOL = {POOL_VARIABLE: "NullPool"}
 
 
 @dataclass(frozen=True)

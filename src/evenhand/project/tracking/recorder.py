@@ -4,8 +4,9 @@ import gc
 import logging
 import os
 import re
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,6 +47,13 @@ def record_outputs(home: Path, comparison: ComparisonRecord) -> list[str]:
 def record_summary(home: Path, sweep: str, reports: Path) -> None:
     with _runs(home) as runs:
         runs.log_summary(sweep, reports)
+
+
+def fold_logs(home: Path) -> None:
+    """After a worker ended with the store open. SQLite makes it one file again when its last connection closes."""
+    for log in home.glob("*mlflow.db-wal"):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(log.with_suffix(".db"))) as connection:
+            connection.execute("PRAGMA schema_version").fetchall()
 
 
 @contextmanager

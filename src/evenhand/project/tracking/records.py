@@ -21,6 +21,7 @@ from evenhand.project.likeness import mostly_the_same
 from evenhand.project.paths import REPORTS, Paths
 from evenhand.settings import Execution, RegistrySettings
 
+POOL_VARIABLE = "MLFLOW_SQLALCHEMYSTORE_POOLCLASS"
 IDENTITY_TAG = "evenhand.identity"
 CLASS_MEASURES = ("precision", "recall", "f1")
 SPELLED = str.maketrans({">": "gt_", "<": "lt_", "=": "eq_", "+": "plus", "%": "pct"})
