@@ -198,6 +198,10 @@ def test_rows_like_the_training_rows_are_not_named(routes):
         assert attempt(routes.classifier.predict, customers(rows, seed + 2))[1] == []
 
 
+def test_the_start_of_a_sorted_file_is_not_named(routes):
+    assert attempt(routes.classifier.predict, NEW.sort_values(INCOME)[:30])[1] == []
+
+
 def test_a_column_is_judged_on_all_batches(routes, expected, monkeypatch):
     monkeypatch.setattr("evenhand.table.intake.batch_rows", lambda width: 10)
     answers, (warning,) = attempt(routes.classifier.answers, changed(NEW, *FAR["a unit in 10%"]))

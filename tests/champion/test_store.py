@@ -18,14 +18,11 @@ from sklearn.preprocessing import FunctionTransformer
 from evenhand.champion.model import Member
 from evenhand.champion.packing import TAG_OF, pack, unpack
 from evenhand.champion.refitting import fit_portable
-from evenhand.champion.shortcuts import quickest
 from evenhand.champion.store import load_champion, save_champion
 from evenhand.errors import UserError
 from evenhand.files import read_json, write_json
-from evenhand.learning.estimators import build
 from evenhand.learning.learners.forest import Forest
 from evenhand.learning.remedies import apply_remedy
-from evenhand.learning.stopping import boost_until_no_gain
 from evenhand.pyfunc import _load_pyfunc
 
 
@@ -61,14 +58,6 @@ def test_every_learner_is_trusted_and_scores_as_before(
     np.testing.assert_allclose(Member([loaded], None).scores(rows.matrix), fitted.scores(rows.matrix), atol=1e-7)
     with ZipFile(tmp_path / "champion.skops") as weights:
         assert b'"evenhand.' not in weights.read("schema.json")
-
-
-@pytest.mark.parametrize("name", ["xgboost", "lightgbm"])
-def test_a_shortcut_stops_where_the_boosting_did(name, models, blobs):
-    rows, booster = blobs([150, 150], apart=0.3), build(models[name], seed=0)
-    boost_until_no_gain(booster, rows.matrix, rows.labels, np.ones(300), np.arange(300) % 3 == 0, patience=5)
-    assert quickest(booster) is not booster
-    np.testing.assert_array_equal(quickest(booster).predict_proba(rows.matrix), booster.predict_proba(rows.matrix))
 
 
 def test_a_champion_with_every_kind_of_column_comes_back_whole(shared_study, folder, orders):

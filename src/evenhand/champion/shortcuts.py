@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from evenhand.champion.flat_trees import FlatTrees, of_lightgbm, of_xgboost
 from evenhand.deciding.calibration import softmax
 from evenhand.learning.learners.sampled_tree import SampledTree
 
@@ -45,14 +46,33 @@ def _shortcut(estimator: Any) -> Chances | None:
 
 def _booster(estimator: Any, kind: str) -> Chances | None:
     if kind == "LGBMClassifier" and estimator.objective_ in ("binary", "multiclass"):
-        return partial(_each_class, partial(estimator.booster_.predict, num_threads=1))  # it knows its best round
-    if kind != "XGBClassifier" or estimator.objective not in ("binary:logistic", "multi:softprob"):
-        return None
-    booster, rounds = estimator.get_booster(), (0, getattr(estimator, "best_iteration", -1) + 1)
-    predict = partial(
-        booster.inplace_predict, iteration_range=rounds, missing=estimator.missing, validate_features=False
-    )
-    return None if estimator.booster == "gblinear" else partial(_each_class, predict)
+        margins = partial(estimator.booster_.predict, raw_score=True, num_threads=1)
+        return _Booster(estimator, margins, partial(of_lightgbm, estimator.booster_))
+    if kind == "XGBClassifier" and estimator.objective in ("binary:logistic", "multi:softprob"):
+        flatten = partial(of_xgboost, estimator.get_booster(), getattr(estimator, "best_iteration", -1) + 1)
+        margins = partial(estimator.predict, output_margin=True)
+        return _Booster(estimator, margins, flatten) if np.isnan(estimator.missing) else None
+    return None
+
+
+@dataclass
+class _Booster:
+    estimator: Any
+    margins: Chances
+    flatten: Callable[[], FlatTrees | None]
+
+    @cached_property
+    def _flat(self) -> tuple[FlatTrees, np.ndarray] | None:
+        """The trees, and the margins from which the library starts."""
+        trees, zeros = self.flatten(), np.zeros((1, self.estimator.n_features_in_), np.float32)
+        return (trees, self.margins(zeros).ravel() - trees.margins(zeros[0])) if trees else None
+
+    def __call__(self, matrix: np.ndarray) -> np.ndarray:
+        if len(matrix) > 1 or self._flat is None:
+            return self.estimator.predict_proba(matrix)
+        trees, start = self._flat
+        margins = start + trees.margins(matrix[0])
+        return softmax(np.append(0, margins) if len(margins) == 1 else margins)[None]
 
 
 def _library_class(estimator: Any) -> str:
@@ -70,11 +90,6 @@ def _ballots(booster: Any) -> Chances | None:
         chosen = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1), None] == booster.classes_
         ballots.append((tree.tree_, np.where(chosen, weight, -weight / others)))
     return partial(_boosted, ballots, booster.estimator_weights_.sum() * others)
-
-
-def _each_class(predict: Chances, matrix: np.ndarray) -> np.ndarray:
-    chances = predict(matrix)
-    return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
 
 
 def _forest(trees: list[Any], matrix: np.ndarray) -> np.ndarray:

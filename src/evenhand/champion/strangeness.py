@@ -15,7 +15,7 @@ from evenhand.champion.profile import POINTS, ColumnSummary
 from evenhand.table.losses import FEW_LEVELS, FEWEST_CELLS, Losses
 
 NOTABLE = 0.1  # a share of the rows
-FAR_SHIFT = 0.5  # the share of rows that must have crossed one of training's quantiles
+TAIL, FAR_SHIFT = 0.01, 0.5  # a column has moved if this much more of it lies in one of training's tails
 FEWEST_ROWS = 10  # from which a column's shape is judged, and not only each value
 MOST_SAMPLED = 5000
 
@@ -61,7 +61,9 @@ class Spread:
     def _has_moved(self, ascending: np.ndarray) -> bool:
         edges, points, rows = np.array(self.summary.quantiles), np.array(POINTS), len(ascending)
         under, up_to = (np.searchsorted(ascending, edges, side) / rows for side in ("left", "right"))
-        crossed = max((under - points).max(), (points - up_to).max()) > FAR_SHIFT + 1.5 / sqrt(rows)
+        # Only the tails count: a sorted or filtered file may well lie in one part of the usual range.
+        tails = (points <= TAIL) | (points >= 1 - TAIL)
+        crossed = np.maximum(under - points, points - up_to)[tails].max() > FAR_SHIFT + 1.5 / sqrt(rows)
         # A column that is mostly zeros crosses little, but its large values vanish.
         reached = edges[(1 - points) * rows >= FEWEST_ROWS].max()
         return bool(crossed or (0 < ascending[-1] < reached / 20))
