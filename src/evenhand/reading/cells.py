@@ -22,6 +22,7 @@ NO_VALUE = frozenset(
     + [blank.lower() for blank in BLANKS]
 )
 TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+NO_VALUE_CELLS = pa.array(sorted(NO_VALUE))
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -108,7 +109,7 @@ def values_of(cells: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(as_text(cells))
     if pc.all(pc.string_is_ascii(text)).as_py() is False:
         text = pc.utf8_normalize(text, "NFKC")  # full-width digits and no-break spaces become ordinary ones
-    return only(text, pc.invert(pc.is_in(pc.ascii_lower(text), pa.array(sorted(NO_VALUE)))))
+    return only(text, pc.invert(pc.is_in(pc.ascii_lower(text), NO_VALUE_CELLS)))
 
 
 def only(text: pa.Array, wanted: pa.Array) -> pa.Array:

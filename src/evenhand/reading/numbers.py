@@ -19,6 +19,7 @@ WRITTEN_WITH = {
     ".": r"^[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][-+]?\d+)?$",
     ",": r"^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$",
 }
+ENOUGH_VOTES = 20
 OTHER_MARK = {".": ",", ",": "."}
 CLOCK = r"^(-?\d+ ?d(ays?)?,? \+?|-)?\d{1,3}(:[0-5]\d){1,2}(\.\d+)?$|^-?P(\d+D)?T[\d.HMS]+$"
 TIME_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
@@ -92,13 +93,17 @@ def decimal_votes(cells: pa.Array, unit: str = "") -> Counter[str]:
     if not pa.types.is_string(cells.type) or not holds(cells, ".,"):
         return votes
     # The first cells nearly always settle it, which saves looking at a million.
+    if plain_numbers(first := cells[:200]) is not None:
+        points = sum(len(cell.partition(".")[2]) not in (0, 3) for cell in first.drop_null().to_pylist())
+        if points >= ENOUGH_VOTES:
+            return Counter({".": points})
     for part in (cells[:200], cells):
         bare = _undress(values_of(part), unit)
         point, comma = (matches(bare, WRITTEN_WITH[mark]) for mark in ".,")
         both, has_comma = matches(bare, EITHER_MARK), matches(bare, ",")
         counts = {".": point & ~comma, ",": comma & ~point, ".?": both & ~has_comma, ",?": both & has_comma}
         votes = +Counter({key: int(cast.sum()) for key, cast in counts.items()})
-        if votes["."] + votes[","] >= 20 or len(cells) <= 200:
+        if votes["."] + votes[","] >= ENOUGH_VOTES or len(cells) <= 200:
             break
     return votes
 

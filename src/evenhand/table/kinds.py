@@ -115,6 +115,8 @@ def _are_codes(cells: pa.Array, unread: pa.Array) -> bool:
 
 
 def _usual_symbol(cells: pa.Array) -> str:
+    if plain_numbers(spread(cells, 50)) is not None:
+        return ""
     sample = values_of(spread(cells, 50)).drop_null()
     signs = Counter(pc.extract_regex(sample, r"(?P<sign>[\p{Sc}%])").drop_null().field("sign").to_pylist())
     return next((sign for sign, count in signs.items() if count > len(sample) / 2), "")
@@ -182,6 +184,8 @@ def _day_first(name: str, cells: pa.Array, votes: Counter[str], first: str | Non
 
 def _measured(name: str, cells: pa.Array, kind: str, notation: Notation) -> Column:
     values = notation.read(cells, kind, name)
+    if not np.isnan(values).any():
+        return Column(kind, values, notation)
     lost = values_of(cells.filter(np.isnan(values))).drop_null()
     if kind == "number" and _are_codes(cells, lost):
         return _category(name, tidy(cells))

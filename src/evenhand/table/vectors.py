@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.reading.cells import as_text, is_number_list, matches, only, spread, values_of
+from evenhand.reading.cells import as_text, holds, is_number_list, matches, only, spread, values_of
 
 NUMBER = r'"?(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|null|none)"?'
 FRACTION = r"[-+]?\d+\.\d+"
@@ -46,6 +46,8 @@ def split_vectors(cells: Mapping[str, pa.Array], lengths: Mapping[str, int]) -> 
 def _holds_vectors(cells: pa.Array) -> bool:
     if not pa.types.is_string(cells.type):
         return is_number_list(cells)
+    if not holds(cells, "([{,; \t"):  # which spares thousands of plain columns the patterns
+        return False
     sample = values_of(spread(cells, 200)).drop_null()
     vectors = matches(sample, VECTOR) & ~matches(sample, DEBIT)
     return bool(vectors.any() and (vectors | matches(sample, SHORT_LIST)).mean() >= 0.9)
