@@ -18,15 +18,14 @@ def encode(columns, kinds, labels):
 
 def test_awkward_values_become_finite_and_keep_their_order():
     columns = {"a": [-np.inf, 1, 2, np.nan, 3, 1e300, np.inf], "same": 5.0, "empty": np.nan}
-    encoder, matrix = encode(columns, dict.fromkeys(columns, "number"), [0, 1] * 3 + [0])
+    _, matrix = encode(columns, dict.fromkeys(columns, "number"), [0, 1] * 3 + [0])
     assert np.isfinite(matrix).all() and (np.diff(matrix[:, 0]) >= 0).all()
-    assert matrix[:, encoder.names.index("a (missing)")].tolist() == [0, 0, 0, 1, 0, 0, 0]
+    assert matrix[:, 3].tolist() == [0, 0, 0, 1, 0, 0, 0]
 
 
-def test_names_follow_the_onehot_columns_and_an_unseen_level_is_the_commonest():
+def test_a_gap_is_a_level_and_an_unseen_level_is_the_commonest():
     encoder, matrix = encode({"c": ["x", "x", "x", "y", None]}, {"c": "category"}, [0, 0, 0, 1, 1])
-    named = np.array(encoder.names)[encoder.layout.onehot(matrix).argmax(axis=1)]
-    assert named.tolist() == ["c = x"] * 3 + ["c = y", "c = (missing)"]
+    assert pd.factorize(encoder.layout.onehot(matrix).argmax(axis=1))[0].tolist() == [0, 0, 0, 1, 2]
     assert encoder.transform(pd.DataFrame({"c": ["new"]})).matrix == matrix[0]
 
 
@@ -35,9 +34,9 @@ def test_thousands_of_levels_carry_signal_but_never_a_rows_own_label():
     levels, noise = random.integers(2000, size=10_000), random.integers(2, size=10_000)
     for labels, low, high in ((noise, 0.45, 0.55), (levels % 2, 0.95, 1)):
         encoder, matrix = encode({"c": levels.astype(str)}, {"c": "category"}, labels)
-        area = roc_auc_score(labels, matrix[:, encoder.names.index("c (class profile 1)")])
+        area = roc_auc_score(labels, matrix[:, 0])
         assert low <= max(area, 1 - area) <= high
-        assert len(encoder.names) < 60
+        assert encoder.layout.onehot(matrix).shape[1] < 60
 
 
 def test_text_and_dates_can_be_learned_from():
@@ -47,7 +46,7 @@ def test_text_and_dates_can_be_learned_from():
     encoder, matrix = encode({"t": texts, "d": days}, {"t": "text", "d": "date"}, angry)
     fresh = encoder.transform(pd.DataFrame({"t": ["how lovely", "terrible!", None], "d": [*days[:2], pd.NaT]})).matrix
     assert LogisticRegression().fit(matrix, angry).predict(fresh)[:2].tolist() == [0, 1]
-    weekday = matrix[:, encoder.names.index("d (weekday)")]
+    weekday = matrix[:, 2]
     assert weekday[days.day_of_week >= 5].min() > weekday[days.day_of_week < 5].max()
 
 

@@ -46,8 +46,8 @@ class Topics:
     pipeline: Any
 
     @property
-    def names(self) -> list[str]:
-        return [f"{self.column} (topic {at + 1})" for at in range(self.pipeline[-1].n_components)]
+    def width(self) -> int:
+        return self.pipeline[-1].n_components
 
     def apply(self, features: pd.DataFrame) -> Columns:
         return 4 * self.pipeline.transform(as_levels(features[self.column])), None

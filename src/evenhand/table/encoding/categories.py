@@ -29,12 +29,6 @@ class Codes:
             codes = np.append(codes, codes[0])
         return cls(names[common].tolist(), codes)
 
-    @property
-    def names(self) -> list[str]:
-        """Of each code's level."""
-        level_of = dict(zip(self.codes.tolist(), self.levels, strict=False))
-        return [level_of.get(code, "(other)") or "(missing)" for code in range(self.codes.max() + 1)]
-
     def apply(self, values: pd.Series) -> np.ndarray:
         found, names = pd.factorize(values.array)
         return np.array([self.code(str(name)) for name in (*names.tolist(), "")])[found]

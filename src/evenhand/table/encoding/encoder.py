@@ -22,7 +22,7 @@ class Part(Protocol):
     """Some of the table's columns, encoded."""
 
     @property
-    def names(self) -> list[str]: ...
+    def width(self) -> int: ...
 
     def apply(self, features: pd.DataFrame) -> Columns: ...
 
@@ -72,18 +72,10 @@ class Encoder:
     @property
     def layout(self) -> Layout:
         quantities = len(self.quantities.scale.median)
-        texts, levels = (sum(len(part.names) for part in parts) for parts in (self.texts, self.levels))
+        texts, levels = (sum(part.width for part in parts) for parts in (self.texts, self.levels))
         after_gaps = quantities + texts + len(self.quantities.with_gaps)
         summaries = (*range(quantities, quantities + texts), *range(after_gaps, after_gaps + levels))
-        return Layout(quantities + texts, [len(codes.names) for codes in self.codes.values()], summaries)
-
-    @property
-    def names(self) -> list[str]:
-        """Of the one-hot form's columns, in the user's words."""
-        texts, levels = ([name for part in parts for name in part.names] for parts in (self.texts, self.levels))
-        gaps = [f"{name} (missing)" for name in self.quantities.with_gaps]
-        codes = [f"{name} = {level}" for name, codes in self.codes.items() for level in codes.names]
-        return [*self.quantities.names, *texts, *gaps, *levels, *codes]
+        return Layout(quantities + texts, [int(codes.codes.max()) + 1 for codes in self.codes.values()], summaries)
 
     def _joined(self, features: pd.DataFrame, texts: list[Columns], levels: list[Columns]) -> Encoded:
         codes = [codes.apply(features[name])[:, None] for name, codes in self.codes.items()]

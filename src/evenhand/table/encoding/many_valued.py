@@ -55,9 +55,8 @@ class Levels:
         return levels, (own, levels.apply(features)[1])
 
     @property
-    def names(self) -> list[str]:
-        name = " with ".join(self.columns)
-        return [*(f"{name} (class profile {at})" for at in range(1, self.values.shape[1])), f"{name} (how common)"]
+    def width(self) -> int:
+        return self.values.shape[1]
 
     def apply(self, features: pd.DataFrame) -> Columns:
         keys = _keys(self.columns, features)

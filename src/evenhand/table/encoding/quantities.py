@@ -12,7 +12,7 @@ STRAIGHT_SPREADS = 3  # a number's scale is nearly linear this far from its medi
 STATISTICS_ROWS = 50_000  # medians and spreads settle long before this
 BATCH_CELLS = 4_000_000
 SEASONS_SHOW_DAYS = 700
-DATE_PARTS = ("", " (month)", " (weekday)", " (hour)")
+DATE_PARTS = 4  # days, month, weekday and hour
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,6 @@ class Quantities:
         limits = _date_limits(numbers, kinds)
         return cls(dict(kinds), Scale.learn(_limited(numbers, limits)), with_gaps, limits)
 
-    @property
-    def names(self) -> list[str]:
-        return [name + part for name, kind in self.kinds.items() for part in (DATE_PARTS if kind == "date" else [""])]
-
     def scaled(self, features: pd.DataFrame) -> np.ndarray:
         scaled = np.empty((len(features), len(self.scale.median)), np.float32)
         batch = 1 + BATCH_CELLS // max(scaled.shape[1], 1)
@@ -107,12 +103,12 @@ def _date_limits(numbers: np.ndarray, kinds: Mapping[str, str]) -> dict[int, tup
 
     In under two years the month only repeats the day count. Their weights would cancel until the next New Year.
     """
-    limits, place = {}, 0
+    limits, place = dict[int, tuple[float, float]](), 0
     for kind in kinds.values():
         if kind == "date" and not np.isnan(days := numbers[:, place]).all():
             first, last = float(np.nanmin(days)), float(np.nanmax(days))
             limits |= {place: (first, last)} | ({place + 1: (1.0, 1.0)} if last - first < SEASONS_SHOW_DAYS else {})
-        place += len(DATE_PARTS) if kind == "date" else 1
+        place += DATE_PARTS if kind == "date" else 1
     return limits
 
 

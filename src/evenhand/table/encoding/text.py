@@ -42,9 +42,8 @@ class Text:
         return text, ((scores - mean) @ axes, sparse)
 
     @property
-    def names(self) -> list[str]:
-        columns = ", ".join(words.column for words in self.words)
-        return [f"{columns} (words, score {at + 1})" for at in range(len(self.offsets))]
+    def width(self) -> int:
+        return len(self.offsets)
 
     def apply(self, features: pd.DataFrame) -> Columns:
         sparse = hstack([words.apply(features) for words in self.words], format="csr")
@@ -70,8 +69,8 @@ class Meaning:
         return meaning, meaning.apply(values.to_frame())
 
     @property
-    def names(self) -> list[str]:
-        return [f"{self.column} (meaning, axis {at + 1})" for at in range(self.axes.shape[1])]
+    def width(self) -> int:
+        return self.axes.shape[1]
 
     def apply(self, features: pd.DataFrame) -> Columns:
         centred = self.embedding.apply(features[self.column]) - self.mean
