@@ -16,6 +16,14 @@ def test_identical_features_share_a_group_whatever_their_label_or_identifier(pre
     assert sizes(prepared(frame, target="label", duplicates="ignore"))[0] == 1
 
 
+def test_independent_rows_are_split_at_random_even_if_identical(prepared, noise):
+    frame = pd.concat([noise()] * 2)
+    result = prepared(frame, independent=True)
+    assert sizes(result)[0] == 1
+    assert [finding.doubt for finding in result.findings if finding.kind == "duplicates"] == [False]
+    assert sizes(prepared(frame, independent=True, duplicates="group"))[0] == 2
+
+
 def test_a_pattern_that_is_too_common_is_split_plainly(prepared, noise):
     frame = noise()
     frame.loc[:59, "x"], frame.loc[60:62, "x"] = 0, 1

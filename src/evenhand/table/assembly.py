@@ -9,6 +9,7 @@ import pandas as pd
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
 from evenhand.reading.source import ReadRequest
+from evenhand.settings import DataSettings
 from evenhand.table.grouping import find_groups, own_groups, row_patterns
 from evenhand.table.kinds import Column
 from evenhand.table.labels import rows_left_out
@@ -107,10 +108,10 @@ def _numbered(labels: pd.Series) -> tuple[list[str], np.ndarray]:
 
 
 def group_rows(
-    rows: FileRows, labels: np.ndarray, columns: Mapping[str, Column], duplicates: str
+    rows: FileRows, labels: np.ndarray, columns: Mapping[str, Column], settings: DataSettings
 ) -> tuple[np.ndarray, list[Finding]]:
     patterns = _patterns(((name, column.values) for name, column in columns.items()), rows.times)
-    return find_groups(patterns, labels, None if rows.groups is None else pd.factorize(rows.groups)[0], duplicates)
+    return find_groups(patterns, labels, None if rows.groups is None else pd.factorize(rows.groups)[0], settings)
 
 
 def with_columns(table: Table, kinds: dict[str, str]) -> Table:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.findings import Finding, counted
+from evenhand.settings import DataSettings
 
 LARGEST_SHARE = 0.05  # of the table: a quarter of a fold, at five folds
 SMALL_PATTERN = 10
@@ -34,16 +35,18 @@ def equal_pairs(codes: np.ndarray) -> int:
 
 
 def find_groups(
-    patterns: np.ndarray, labels: np.ndarray, named: np.ndarray | None, duplicates: str
+    patterns: np.ndarray, labels: np.ndarray, named: np.ndarray | None, settings: DataSettings
 ) -> tuple[np.ndarray, list[Finding]]:
     """`patterns` numbers the distinct rows from 0, and `named` the values of `data.group`, with -1 for a blank."""
-    sizes = np.bincount(patterns)
+    sizes, duplicates = np.bincount(patterns), settings.duplicates
     repeats = len(patterns) - len(sizes)
     own = own_groups(np.full(len(labels), -1) if named is None else named)
     if not repeats:
         return own, []
     verb = "repeats" if repeats == 1 else "repeat"
     seen = f"{counted(repeats, 'row')} {verb} the features of another row."
+    if settings.independent and duplicates != "group":
+        return own, [Finding("duplicates", None, f"{seen} With data.independent=true, they are split at random.")]
     if duplicates == "ignore":
         message = f"{seen} With data.duplicates=ignore, a model may be scored on a copy of a row that it learned."
         return own, [Finding("duplicates", None, message, doubt=repeats > len(labels) / 20)]

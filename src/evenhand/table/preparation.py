@@ -47,6 +47,7 @@ from evenhand.table.table import Table
 from evenhand.table.vectors import find_vectors, part_names, split_vectors
 
 USUAL_DIVISION = SplitStage(split=SplitSettings(), seed=0)
+WIDE = 100  # so many columns are copied into one block, as taking rows costs time for each block
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _arrange(
         return screen_by_labels(columns, LeakSearch(table.labels, rows), keep)[0] or columns
 
     # Like stratifying, telling which rows are copies is part of drawing the split, and sees every row.
-    groups, copies = group_rows(file.rows, table.labels, screened(np.arange(len(table.labels))), settings.duplicates)
+    groups, copies = group_rows(file.rows, table.labels, screened(np.arange(len(table.labels))), settings)
     table = replace(table, groups=groups)
     found, settled = Dependence(table), bool(settings.independent or file.roles.group)
     if not (settled or file.roles.time):
@@ -150,7 +151,7 @@ def _arrange(
     findings += reasons + idle
     require_columns(used, findings)
     findings += column_warnings(used, search, keep, settled or bool(found.findings))
-    features = pd.DataFrame({name: column.values for name, column in read.items()}, copy=False)
+    features = pd.DataFrame({name: column.values for name, column in read.items()}, copy=len(read) > WIDE)
     return replace(found.table, features=features), used, [*found.findings, *findings, *copies]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
@@ -74,7 +75,7 @@ def _hold_out(table: Table, share: float, random: np.random.Generator) -> tuple[
 
 def _groups_by_class(table: Table) -> np.ndarray:
     classes = len(table.classes)
-    return np.bincount(np.unique(table.groups * classes + table.labels) % classes, minlength=classes)
+    return np.bincount(pd.unique(table.groups * classes + table.labels) % classes, minlength=classes)
 
 
 def _folds(table: Table, train: np.ndarray, count: int, seed: int, repeat: int) -> list[Fold]:
