@@ -34,7 +34,8 @@ def scores(seed: int, kind: str, models: list[str]) -> dict:
     problem = KINDS[kind](seed)
     result, labels = compare(problem, seed, models=models), problem.fresh.label
     answers, claimed = result.champion.answers(problem.fresh), result.metrics["champion"]
-    truth, expected, rarest = f1_score(labels, answers.prediction, average="macro"), claimed["expected"], labels.max()
+    truth, expected = f1_score(labels, answers.prediction, average="macro"), claimed["expected"]
+    rarest = problem.train.label.max()
     return {
         "kind": kind,
         "optimism": expected["f1_macro"] - truth,

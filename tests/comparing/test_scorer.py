@@ -36,4 +36,4 @@ def test_a_samplers_luck_is_not_taken_for_an_effect():
 def test_in_time_order_whole_stretches_of_whole_groups_are_resampled():
     times = np.random.default_rng(0).permutation(1000)
     units = resampled_units(SimpleNamespace(times=times, groups=(times // 2 * 7) % 503))
-    assert (units == times // 50).all()
+    assert (units == times // 100).all()

@@ -11,6 +11,7 @@ from evenhand.table.table import Split, Table
 
 BASIS_ROWS = 100_000
 SHARED_ERROR = 2 / 3  # of Nadeau and Bengio's term. With all of it, intervals on random folds cover 98% of the time
+FEWEST_STRETCHES = 8
 AMPLE_CLASSES = 100  # with more, fewer rows are used, so that rows times classes stays bounded
 
 
@@ -35,7 +36,7 @@ def resampled_units(table: Table) -> np.ndarray:
         return table.groups
     _, group, sizes = np.unique(table.groups, return_inverse=True, return_counts=True)
     order = np.argsort(np.bincount(group, np.unique(table.times, return_inverse=True)[1]) / sizes, kind="stable")
-    stretches, earlier = round(2 * len(group) ** (1 / 3)), np.cumsum(sizes[order]) - sizes[order]
+    stretches, earlier = max(round(len(group) ** (1 / 3)), FEWEST_STRETCHES), np.cumsum(sizes[order]) - sizes[order]
     return (earlier * stretches // len(group))[np.argsort(order)][group]
 
 

@@ -73,7 +73,9 @@ def _recipe(shortlist: list[Candidate], votes: np.ndarray, basis: Basis, objecti
 def _budget_falls_in_a_tie(rule: Rule, known: Known, objective: Objective) -> bool:
     """Trees and neighbours give many rows one probability. The most finely graded cell is then needed to part them."""
     budgets = [(label, wanted) for label, measure, wanted in objective.wishes if measure == "rate"]
-    rates = objective.tally(known.truth, rule.decide(known.probabilities), known.weights).rate if budgets else []
+    if not budgets:
+        return False
+    rates = objective.tally(known.truth, rule.decide(known.probabilities), known.weights).rate
     return any(abs(rates[label] / wanted - 1) > BUDGET_SLACK for label, wanted in budgets)
 
 
