@@ -1,6 +1,8 @@
 """What must hold across the stages, from a file to the champion."""
 
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 
 import grimp
 import numpy as np
@@ -102,7 +104,7 @@ def test_only_what_changed_is_fitted_again(study, frame):
 
 def test_the_cache_key_covers_all_the_fitting_code():
     imported = grimp.build_graph("evenhand", cache_dir=None).find_upstream_modules("evenhand.learning.crossfit")
-    files = {PACKAGE.parent / f"{module.replace('.', '/')}.py" for module in imported}
+    files = {Path(find_spec(module).origin) for module in imported}
     covered = {file for pattern in FITTING_SOURCES for file in PACKAGE.glob(pattern)}
     assert {file.name for file in files - covered} == {"settings.py", "errors.py"}
 
