@@ -44,6 +44,15 @@ def test_one_pool_serves_many_maps_and_outlives_its_workers(tasks, kind, tmp_pat
     eventually(lambda: all(map(gone, workers)))
 
 
+def test_a_local_cluster_that_has_lost_every_worker_is_started_again(tasks, monkeypatch):
+    monkeypatch.setitem(cluster.LOCAL_CONFIG, "distributed.scheduler.no-workers-timeout", "0.5s")
+    with open_engine(tasks.execution("dask", jobs=1), tasks.load()) as engine:
+        assert dict(engine.map(tasks.work, [2])) == {0: 4}
+        local = engine._call.client.cluster
+        local.sync(local.workers[0].close)
+        assert dict(engine.map(tasks.work, [3, 4])) == {0: 9, 1: 16}
+
+
 def test_tasks_start_in_order(tasks):
     with open_engine(Execution(jobs=1), tasks.load()) as engine:
         assert [index for index, _ in engine.map(tasks.clock, range(20))] == list(range(20))

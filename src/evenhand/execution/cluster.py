@@ -15,6 +15,7 @@ from uuid import uuid4
 import cloudpickle
 import dask
 from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed.scheduler import NoWorkerError
 from threadpoolctl import threadpool_limits
 
 from evenhand.errors import UserError
@@ -24,6 +25,7 @@ CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 120
 LOCAL_CONFIG = {
     "distributed.scheduler.allowed-failures": 1,
+    "distributed.scheduler.no-workers-timeout": "20s",
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
 }
@@ -51,6 +53,7 @@ class DaskEngine:
 
     def close(self) -> None:
         self._resources.close()
+        self._call = None
 
     def _run(self, function: Callable[[Any, Any], Any], tasks: dict[int, Any]) -> Iterator[tuple[int, Any]]:
         if not tasks:
@@ -59,11 +62,17 @@ class DaskEngine:
         # All of Evenhand's travels pickled. The scheduler then need not have it, nor search tasks for keys of its own.
         submit = partial(call.client.submit, operator.call, call, pure=False)
         indexes = {submit(cloudpickle.dumps((function, task)), priority=-index): index for index, task in tasks.items()}
+        stranded = {}
         for future, outcome in as_completed(indexes, loop=call.client.loop, with_results=True, raise_errors=False):
-            if future.status != "finished":
-                outcome = _failure(future)
-            yield indexes.pop(future), outcome
+            index = indexes.pop(future)
+            if future.status == "error" and isinstance(future.exception(), NoWorkerError):
+                stranded[index] = tasks[index]
+            else:
+                yield index, outcome if future.status == "finished" else _failure(future)
             future.release()
+        if stranded:  # Dask gives up on a worker that dies while it is being restarted, so start afresh
+            self.close()
+            yield from self._run(function, stranded)
 
     def _connect(self) -> Client:
         if self._address is None:
