@@ -185,7 +185,7 @@ def _day_first(name: str, cells: pa.Array, votes: Counter[str], first: str | Non
 def _measured(name: str, cells: pa.Array, kind: str, notation: Notation) -> Column:
     values = notation.read(cells, kind, name)
     if not np.isnan(values).any():
-        return Column(kind, values, notation)
+        return Column(kind, values, notation.model_copy(update={"strays": ()}))
     lost = values_of(cells.filter(np.isnan(values))).drop_null()
     if kind == "number" and _are_codes(cells, lost):
         return _category(name, tidy(cells))
