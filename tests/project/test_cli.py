@@ -19,6 +19,7 @@ def imported_by(folder, *arguments):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["stage", "configure"]])
 def test_help_and_configure_import_no_learner_library(project, arguments):
+    project.write("dvc.yaml", (BUNDLED / "dvc.yaml").read_text(encoding="utf-8"))
     imported = imported_by(project, *arguments)
     assert "evenhand.cli" in imported
     assert not imported & LEARNER_LIBRARIES
