@@ -10,7 +10,7 @@ run: install .git
 	$(RUN) dvc repro
 
 test: lint
-	$(RUN) pytest -n 2 --dist loadfile
+	$(RUN) pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(RUN) ruff check .
@@ -18,8 +18,10 @@ lint: install
 	$(RUN) mypy
 	$(RUN) lint-imports
 
+# uv compiles only the libraries. Where Python may not write bytecode, each stage would compile Evenhand anew.
 install: $(BOOTSTRAP)
 	$(UV) sync --frozen --inexact
+	$(RUN) python -m compileall -q src
 
 # Debian's Python has neither pip nor ensurepip until python3-pip or python3-venv is installed; either will do.
 .uv/bin/uv:

@@ -12,10 +12,9 @@ import evenhand
 from evenhand.project.configuration.validation import known_keys
 
 TINY = {"models": ["softmax"], "remedies": ["none"], "split": {"folds": 2}, "jobs": 1, "cache_gb": 0}
-EXPECTED_FAILURES = {}
 
 
-@parametrize_with_checks([evenhand.EvenhandClassifier(**TINY)], expected_failed_checks=lambda _: EXPECTED_FAILURES)
+@parametrize_with_checks([evenhand.EvenhandClassifier(**TINY)])
 def test_scikit_learns_contract(estimator, check):
     check(estimator)
 

@@ -14,6 +14,7 @@ def test_the_example_notebook_runs_and_shows_its_result(tmp_path):
     nbformat.write(notebook, tmp_path / "executed.ipynb")
     first, *_, own, loaded = [cell.outputs for cell in notebook.cells if cell.cell_type == "code"]
     assert any("application/vnd.jupyter.widget-view+json" in output.get("data", {}) for output in first)
+    assert "stderr" not in [output.get("name") for output in first]
     shown = first[-1].data["text/html"]
     assert "<table" in shown and "image/svg+xml" in shown and "macro F1" in shown
     assert own[-1].data["text/plain"].count(" ok ") == 4

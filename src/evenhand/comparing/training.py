@@ -1,6 +1,5 @@
 """Fit every cell on every fold, and keep the out-of-fold scores."""
 
-import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from evenhand.errors import UserError
 from evenhand.execution.engines import worker_count
 from evenhand.execution.estimates import Shape
 from evenhand.execution.fit_runner import open_fit_runner
+from evenhand.execution.progress import say
 from evenhand.findings import counted
 from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.settings import BASELINE, NO_REMEDY, Execution, TrainStage
@@ -88,7 +88,7 @@ def _announce(seconds: float, detail: str, execution: Execution) -> None:
     if execution.progress:
         seconds /= worker_count(execution.jobs)
         wait = counted(round(seconds / 60), "minute") if seconds > 90 else counted(max(round(seconds), 1), "second")
-        print(f"Plan: the fits should take roughly {wait}, less any that are cached.{detail}", file=sys.stderr)
+        say(f"Plan: the fits should take roughly {wait}, less any that are cached.{detail}")
 
 
 def _cells(settings: TrainStage, resampled: Resampled) -> list[Cell]:

@@ -27,11 +27,11 @@ class Progress:
         self._bar: tqdm | None = None
 
     def __enter__(self) -> Self:
-        if self._fits and (sys.stderr.isatty() or "ipykernel" in sys.modules):
+        if self._fits and (sys.stderr.isatty() or _in_notebook()):
             layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
             self._bar = _Bar(total=1.0, desc=self._count(), bar_format=layout, smoothing=0, miniters=0, leave=False)
         elif self._fits:
-            _say(f"{self._title}: {counted(self._fits, self._unit)} to do")
+            say(f"{self._title}: {counted(self._fits, self._unit)} to do")
         return self
 
     def advance(self, work: float) -> None:
@@ -45,13 +45,13 @@ class Progress:
         elif self._line_is_due(share):
             self._last_line, self._last_share = time.monotonic(), share
             left = (self._last_line - self._started) * (1 - share) / share
-            _say(f"{self._count()}, about {tqdm.format_interval(left)} left")
+            say(f"{self._count()}, about {tqdm.format_interval(left)} left")
 
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
         if self._fits:
-            _say(f"{self._count()} in {time.monotonic() - self._started:.1f} s")
+            say(f"{self._count()} in {time.monotonic() - self._started:.1f} s")
 
     def _count(self) -> str:
         return f"{self._title}: {self._done:,} of {counted(self._fits, self._unit)}"
@@ -62,5 +62,9 @@ class Progress:
         return share > 0 and self._done < self._fits and time.monotonic() - self._last_line >= wait
 
 
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+def say(line: str) -> None:
+    print(line, file=sys.stdout if _in_notebook() else sys.stderr, flush=True)  # a notebook shows stderr as a fault
+
+
+def _in_notebook() -> bool:
+    return type(sys.stdout).__module__.startswith("ipykernel")
