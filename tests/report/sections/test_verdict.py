@@ -69,6 +69,14 @@ def test_the_simplest_tie_is_the_plainest_family_and_then_has_no_remedy(by_hand)
     assert len(verdict.summarise(by_hand(MATRIX, CELLS)).asides) == 1
 
 
+def test_a_tie_that_is_far_behind_is_not_recommended(by_hand):
+    cells = [
+        {"name": "xgboost + none", "family": "boosting", "f1_macro": 0.9, "tied_with_best": True},
+        {"name": "softmax + none", "family": "softmax", "f1_macro": 0.8, "tied_with_best": True},
+    ]
+    assert verdict.simplest_tie(by_hand(MATRIX, cells))["model"] == "xgboost"
+
+
 def test_the_command_names_the_runs_own_folder():
     execution = Execution(out=Path.cwd() / "my results", command="evenhand run")
     assert verdict.how_to_predict(execution).startswith("evenhand predict 'my results/models/champion' new.csv")

@@ -13,6 +13,7 @@ from evenhand.report.wording import METRIC_NAMES, Point, in_words, interval, joi
 from evenhand.scoring.metrics import direction
 from evenhand.settings import BASELINE, NO_REMEDY, Execution, cell_name
 
+NEAR_TIE = 0.03  # a wider gap ties only for lack of rows, which is no reason to recommend it
 SIMPLEST_FIRST = (BASELINE, "softmax", "reduction", "tree", "neighbours", "kernel", "bagging", "boosting", "net")
 MEANINGS = {"f1_macro": "Every class counts equally, however rare", "f1_weighted": "Large classes count for more"}
 PYTHON_CALL = "result.champion.predict(new_rows)"
@@ -70,7 +71,9 @@ def how_to_predict(execution: Execution | None, portable: bool = False) -> str:
 
 def simplest_tie(results: Results) -> Row:
     """The plainest kind of model among the ties, then no remedy, then the better score."""
-    return min((cell for cell in results.finished if cell["tied_with_best"]), key=_complexity)
+    best = results.finished[0][results.metric]
+    ties = [cell for cell in results.finished if cell["tied_with_best"]]
+    return min((cell for cell in ties if abs(cell[results.metric] - best) <= NEAR_TIE), key=_complexity)
 
 
 def _complexity(cell: Row) -> tuple[int, bool]:
