@@ -42,7 +42,7 @@ def test_the_test_rows_take_no_part_in_any_choice(study, frame):
     features.iloc[split.test] = np.random.default_rng(0).normal(50, 50, (len(split.test), 2))
     labels[split.test] = labels[split.test][::-1]
     table = replace(prepared.table, features=features, labels=labels)
-    resampled = resample_folds(table, split, settings.of_stage("resample"))
+    resampled = resample_folds(table, split, settings.of_stage("resample"), first.execution)
     grid, _ = train_grid(resampled, settings.of_stage("train"), first.execution)
     evaluation = evaluate(table, split, grid, settings.of_stage("evaluate"), first.execution)
     spoiled = replace(prepared, table=table)

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
+from evenhand.object_specs import as_written, target_name
+
 Metric = Literal[
     "f1_macro",
     "f1_weighted",
@@ -37,32 +39,8 @@ def _label_text(label: Any) -> Any:
     return str(label).removesuffix(".0") if isinstance(label, bool | float) else label
 
 
-def _target_name(target: Any) -> Any:
-    if isinstance(target, list | tuple):  # a chain of samplers
-        return [step if isinstance(step, dict) else _target_name(step) for step in target]
-    named = target if hasattr(target, "__qualname__") else type(target)
-    return target if isinstance(target, str) else f"{named.__module__}.{named.__qualname__}"
-
-
-def _as_written(value: Any) -> Any:
-    """As a file in `conf/` would hold it: an object becomes its class's name and its parameters."""
-    if isinstance(value, dict):
-        target = _as_written(value.get("_target_"))
-        written = {key: _as_written(item) for key, item in value.items()}
-        return target | written | {"_target_": target["_target_"]} if isinstance(target, dict) else written
-    if isinstance(value, list | tuple):
-        return [_as_written(item) for item in value]
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, type):
-        return _target_name(value)
-    if hasattr(value, "get_params"):
-        return _as_written({"_target_": _target_name(value), **value.get_params(deep=False)})
-    return value.tolist() if hasattr(value, "tolist") else _target_name(value)
-
-
 Label = Annotated[str, BeforeValidator(_label_text)]
-Target = Annotated[Any, PlainSerializer(_target_name, when_used="json")]  # an import path or, from Python, an object
+Target = Annotated[Any, PlainSerializer(target_name, when_used="json")]  # an import path or, from Python, an object
 
 
 class Section(BaseModel):
@@ -156,12 +134,12 @@ class ModelSpec(Section):
 
     @property
     def target_name(self) -> str:
-        return _target_name(self.target)
+        return target_name(self.target)
 
     @property
     def reads_table(self) -> bool:
         """A ColumnTransformer picks the user's own columns, so it cannot be given encoded ones."""
-        return self.categories == "table" or "ColumnTransformer" in str(_as_written(self.model_dump()))
+        return self.categories == "table" or "ColumnTransformer" in str(as_written(self.model_dump()))
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -311,7 +289,7 @@ class Settings(Goal):
     def as_keywords(self) -> dict[str, Any]:
         """The settings as `evenhand.compare` takes them, less where the table is."""
         left_out: Any = {"data": set(FILE_KEYS), "model": True, "remedy": True}
-        learners = {group: _as_written(self.model_dump()[group]) for group in ("model", "remedy")}
+        learners = {group: as_written(self.model_dump()[group]) for group in ("model", "remedy")}
         return self.model_dump(mode="json", exclude=left_out, exclude_defaults=True) | learners
 
     def of_stage(self, stage: str) -> Section:

@@ -77,7 +77,7 @@ def test_the_champion_of_a_race_learns_from_rows_that_its_final_left_out(frame):
 @pytest.mark.parametrize("model", ["xgboost", "lightgbm"])
 def test_boosters_stop_early_on_noise_and_go_on_where_there_is_more_to_learn(model, models, blobs):
     rows = replace(blobs((1500, 1500), apart=0), spare=np.arange(3000) % 10 == 0)
-    planner = planning.Planner(Shape.of(rows), {}, planning.LARGE_ROWS, 5, None)
+    planner = planning.Planner(Shape.of(rows), {"none": planning.LARGE_ROWS}, 5, None)
     spec = planner.at_full_strength(models[model])
     board = (np.sin(3 * rows.matrix[:, 0]) + np.sin(3 * rows.matrix[:, 1]) > 0).astype(int)
 

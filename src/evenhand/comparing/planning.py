@@ -6,7 +6,7 @@ from typing import Any
 from evenhand.comparing.fits import Fits, capped
 from evenhand.comparing.grid import Cell, Pair, pairs_of
 from evenhand.execution.estimates import Shape
-from evenhand.settings import BASELINE, ModelSpec
+from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec
 
 FEWEST_ROWS, FEWEST_ROWS_A_CLASS = 1000, 15  # on fewer, a comparison says little about the whole table
 LARGE_ROWS = 10_000  # in a fold; from here on a model's `_large_` keys apply to its final
@@ -21,9 +21,13 @@ BOUNDED_FAMILIES = ("softmax", "reduction", "boosting", "net")  # their size doe
 class Planner:
     shape: Shape
     sizes: dict[str, int]  # by remedy: the rows in a fold's sample
-    rows: int  # in a fold, as it is
     folds: int
     budget: float | None  # estimated seconds on one core
+
+    @property
+    def rows(self) -> int:
+        """In a fold, as it is."""
+        return self.sizes[NO_REMEDY]
 
     def seconds(self, specs: dict[str, ModelSpec], pairs: list[Pair], most_rows: int | None = None) -> float:
         return self.folds * sum(
@@ -32,14 +36,14 @@ class Planner:
 
     def without_the_hopeless(self, specs: dict[str, ModelSpec], cells: list[Cell]) -> list[Cell]:
         """Some models cost hours on however few rows, as one-vs-one does with a thousand classes."""
+        if self.budget is None:
+            return cells
         needs = {
             cell.model: self.seconds(specs, pairs_of([own for own in cells if own.model == cell.model]), self._fewest)
             for cell in cells
             if cell.family != BASELINE and cell.status == "ok"
         }
-        if self.budget is None or not needs:
-            return cells
-        bar = max(HOPELESS_BUDGETS * self.budget, min(needs.values()))
+        bar = max(HOPELESS_BUDGETS * self.budget, min(needs.values(), default=0))
         note = "Left out, as it would take about {:,.0f} minutes of one core. Raise plan.seconds to include it."
         return [
             replace(cell, status="not_applicable", note=note.format(needs[cell.model] / 60))

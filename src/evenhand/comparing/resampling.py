@@ -32,7 +32,7 @@ class Resampled:
         return {name: int(size) for name, size in sorted(sizes)}
 
 
-def resample_folds(table: Table, split: Split, settings: ResampleStage, execution: Execution = ALONE) -> Resampled:
+def resample_folds(table: Table, split: Split, settings: ResampleStage, execution: Execution) -> Resampled:
     """Encode each fold from its training rows, and apply each remedy to them, once for all models."""
     # Embeddings are remembered within a process, so there the folds are quicker one after another.
     folds, failures = zip(

@@ -17,7 +17,7 @@ from evenhand.execution.fit_runner import open_fit_runner
 from evenhand.execution.progress import say
 from evenhand.findings import counted
 from evenhand.learning.learners.forest import ACCELERATED
-from evenhand.settings import BASELINE, NO_REMEDY, Execution, TrainStage
+from evenhand.settings import BASELINE, Execution, TrainStage
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,10 @@ class Effort:
 
 def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution) -> tuple[Grid, Effort]:
     folds = resampled.folds
-    planner = Planner(
-        Shape.of(folds[0].rows), resampled.sizes, resampled.sizes[NO_REMEDY], len(folds), settings.plan.seconds
-    )
+    planner = Planner(Shape.of(folds[0].rows), resampled.sizes, len(folds), settings.plan.seconds)
     specs = {name: capped(spec, settings.race.max_rows) for name, spec in settings.model.items()}
     with open_fit_runner(folds, settings.seed, execution) as runner:
-        fits = Fits(dict(specs), [fold.truth for fold in folds], runner, resampled.sizes)
+        fits = Fits(dict(specs), [fold.truth for fold in folds], runner, planner.sizes)
         cells = planner.without_the_hopeless(specs, _cells(settings, resampled))
         if settings.race.rungs:
             cells = _race(fits, cells, planner, settings, execution)

@@ -27,7 +27,13 @@ from evenhand.table.encoding import Encoded
 from evenhand.versions import MODEL_LIBRARIES, PACKAGE, installed
 
 # The code between a fold's arrays and a stored fit. A test holds this list to what `crossfit` imports.
-FITTING_SOURCES = ("learning/**/*.py", "table/encoding/*.py", "scoring/metrics.py", "deciding/calibration.py")
+FITTING_SOURCES = (
+    "learning/**/*.py",
+    "table/encoding/*.py",
+    "scoring/metrics.py",
+    "deciding/calibration.py",
+    "object_specs.py",
+)
 
 
 @contextmanager
