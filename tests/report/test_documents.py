@@ -124,7 +124,7 @@ def test_a_fault_in_the_renderer_costs_only_the_charts(awkward, tmp_path, monkey
     (tmp_path / "vl_convert.py").write_text(fault, encoding="utf-8")
     champion, reports = awkward.paths.champion, tmp_path / "reports"
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.setattr(vega, "_bundle", vega._bundle.__wrapped__)
+    monkeypatch.setattr(vega.Renderer, "_bundled", "")
     execution = awkward.study.execution.model_copy(update={"home": tmp_path})
     write_report(awkward.study.comparison, reports, champion, execution)
     assert "the chart renderer failed" in capsys.readouterr().err

@@ -4,16 +4,18 @@ from base64 import b64encode
 
 from evenhand.comparison import Comparison
 from evenhand.report.charts.comparison import macro_weighted
-from evenhand.report.rendering import render, to_svg
+from evenhand.report.rendering import as_figure, render
 from evenhand.report.results import Results
 from evenhand.report.sections import averages, verdict
+from evenhand.report.vega import Renderer
 
 CELLS_SHOWN = 10
 
 
 def notebook_view(comparison: Comparison) -> str:
     results = Results.of(comparison)
-    chart = to_svg(macro_weighted(averages.summarise(results).measures["f1"].cells))
+    with Renderer(script=False) as renderer:
+        _, (chart,) = renderer.finish([as_figure(macro_weighted(averages.summarise(results).measures["f1"].cells))])
     return render(
         "notebook.html",
         results=results,

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evenhand.findings import counted
-from evenhand.report import vega, wording
+from evenhand.report import wording
 from evenhand.report.charts import champion, comparison, decisions
 from evenhand.report.charts.grammar import Spec, plain
 
@@ -36,16 +36,8 @@ def render(template: str, **context: Any) -> str:
     return _environment(Path(template).suffix).get_template(template).render(context)
 
 
-def to_svg(spec: Spec) -> str:
-    return to_svgs([spec])[0]
-
-
-def to_svgs(specs: list[Spec]) -> list[str]:
-    """Starting the renderer takes longer than drawing."""
-    return vega.drawings([_sized(spec) for spec in specs])
-
-
-def _sized(spec: Spec) -> Spec:
+def as_figure(spec: Spec) -> Spec:
+    """A chart at a fixed width, to be drawn outside a page."""
     width = max(FIGURE_WIDTH, spec["usermeta"]["minWidth"])
     legend = spec["config"]["legend"] | {"columns": width // spec["usermeta"]["legendEntry"]}
     params = [*spec.get("params", []), {"name": "room", "value": width}]

@@ -6,15 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from evenhand.files import write_csv, write_text
-from evenhand.report import vega
 from evenhand.report.charts import sweep as charts
 from evenhand.report.paper.paragraph import departures
 from evenhand.report.paper.references import cited_in
-from evenhand.report.rendering import render, to_svgs
+from evenhand.report.rendering import as_figure, render
 from evenhand.report.results import Row
 from evenhand.report.sweep.effects import conclusion, setting_effects
 from evenhand.report.sweep.jobs import Sweep, read_sweep
 from evenhand.report.sweep.rankings import rankings
+from evenhand.report.vega import Renderer
 from evenhand.settings import SweepJob
 
 TESTS = (
@@ -31,7 +31,11 @@ def write_summary(jobs: list[SweepJob], reports_dir: Path) -> list[str]:
     points = [*conclusion(sweep), *(part["point"] for part in [*ranked, *effects])]
     context = {"sweep": sweep, "points": points, "effects": effects, "rankings": ranked, "charts": charts}
     context |= {"departures": _departures(sweep), "tests": TESTS, "references": cited_in(TESTS)}
-    write_text(reports_dir / "report.html", render("sweep.html", **context, vega=vega.script()))
+    with Renderer() as renderer:
+        script, svgs = renderer.finish([as_figure(charts.critical_difference(ranking)) for ranking in ranked])
+    for ranking, svg in zip(ranked, svgs, strict=True):
+        write_text(reports_dir / "figures" / f"critical_difference_{ranking['name']}.svg", svg)
+    write_text(reports_dir / "report.html", render("sweep.html", **context, vega=script))
     write_csv(reports_dir / "summary.csv", pd.DataFrame(sweep.table()))
     lines = [" ".join(point).strip() for point in points]
     lines += [f"Summary: {reports_dir / 'report.html'}", f"Table: {reports_dir / 'summary.csv'}"]
@@ -50,8 +54,6 @@ def _write_ranks(ranked: list[Row], reports_dir: Path) -> None:
         pairs += [compared | asdict(pair) | metric for pair in ranking["pairs"]]
     write_csv(reports_dir / "ranks.csv", pd.DataFrame(ranks).drop(columns="scores"))
     write_csv(reports_dir / "pairs.csv", pd.DataFrame(pairs))
-    for ranking, svg in zip(ranked, to_svgs([charts.critical_difference(ranking) for ranking in ranked]), strict=True):
-        write_text(reports_dir / "figures" / f"critical_difference_{ranking['name']}.svg", svg)
 
 
 def _departures(sweep: Sweep) -> list[str]:
