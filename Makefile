@@ -3,6 +3,9 @@ PYTHON ?= python3
 UV ?= $(if $(shell command -v uv),uv,.uv/bin/uv)
 BOOTSTRAP := $(filter .uv/bin/uv,$(UV))
 RUN := $(UV) run --no-sync
+# On Linux, XGBoost brings 450 MB for GPUs. The swap for its small build is made here and not in [tool.uv], which
+# `uv pip install .` would obey too.
+NO_GPU := $(if $(filter Linux,$(shell uname)),--group cpu --no-install-package xgboost --no-install-package nvidia-nccl-cu12)
 
 .PHONY: run test lint install
 
@@ -20,7 +23,7 @@ lint: install
 
 # uv compiles only the libraries. Where Python may not write bytecode, each stage would compile Evenhand anew.
 install: $(BOOTSTRAP)
-	$(UV) sync --frozen --inexact
+	$(UV) sync --frozen --inexact $(NO_GPU)
 	$(RUN) python -m compileall -q src
 
 # Debian's Python has neither pip nor ensurepip until python3-pip or python3-venv is installed; either will do.

@@ -46,6 +46,8 @@ def needed_for(packages: Iterable[str]) -> dict[str, str]:
     learners = installed(*(name for package in used for name in homes.get(package, ())))
     # What was installed from a folder or an address is left out: under its name, PyPI would serve someone else's code.
     from_index = [name for name in learners if name in MODEL_LIBRARIES or not _has_own_address(name)]
+    if {"xgboost", "xgboost-cpu"} <= set(from_index):  # they own the same files, so nobody may be sent both
+        from_index.remove("xgboost-cpu")
     return installed(*PREDICTING_LIBRARIES, *from_index)
 
 
