@@ -7,6 +7,7 @@ stages:
     deps:
       - conf
       - src/evenhand/settings.py
+      - src/evenhand/stage_settings.py
       - src/evenhand/project/configuration
       - src/evenhand/project/stages
     params:

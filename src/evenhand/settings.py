@@ -1,5 +1,6 @@
-"""Every setting, as frozen typed objects with their defaults. A stage receives only the part that it reads."""
+"""Every setting, as frozen typed objects with their defaults."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -25,8 +26,6 @@ Metric = Literal[
 NO_REMEDY = "none"
 FINALISTS = 4  # a race's heats never leave fewer, so that there is something to blend
 BASELINE, TUNED = "baseline", "tuned"  # the two families of models that get special treatment
-
-
 # The keys of `data` that say where a table is and how to read its file, as against what its columns are.
 FILE_KEYS = ("path", "target", "test_path", "sheet", "encoding", "separator", "header")
 
@@ -215,53 +214,6 @@ class SweepJob(Section):
     error: str | None = None
 
 
-class PrepareStage(Section):
-    data: DataSettings
-    split: SplitSettings  # whatever reads labels must know which rows are kept for the test
-    seed: int
-
-
-class SplitStage(Section):
-    split: SplitSettings
-    seed: int
-
-
-class ResampleStage(Section):
-    remedy: dict[str, RemedySpec]  # the chosen remedies in order, and always `none`
-    costs: tuple[Cost, ...]  # empty unless a chosen remedy may read them
-    text: TextSettings
-    keeps_features: bool  # for a model that reads the table's own columns
-    seed: int
-
-
-class TrainStage(Section):
-    models: tuple[str, ...]
-    remedies: tuple[str, ...]
-    model: dict[str, ModelSpec]  # the chosen models, and the members of any vote among them
-    remedy: dict[str, RemedySpec]
-    plan: PlanSettings
-    race: RaceSettings
-    tuning: TuningSettings
-    seed: int
-
-
-class EvaluateStage(Section):
-    goal: Goal
-    prevalence: tuple[Share, ...]
-    seed: int
-
-
-class ChampionStage(Section):
-    goal: Goal
-    prevalence: tuple[Share, ...]
-    review: ReviewSettings
-    champion: str
-    refits: int | None
-    resample: ResampleStage
-    seed: int
-    given: dict[str, Any]  # kept in the champion, so that a clone of it can make the same comparison
-
-
 class Settings(Goal):
     """Everything that results depend on, under the keys that users write."""
 
@@ -292,40 +244,11 @@ class Settings(Goal):
         learners = {group: as_written(self.model_dump()[group]) for group in ("model", "remedy")}
         return self.model_dump(mode="json", exclude=left_out, exclude_defaults=True) | learners
 
-    def of_stage(self, stage: str) -> Section:
-        """The part that one stage reads."""
-        costs = self.costs if any(spec.may_read_costs for spec in self.remedy.values()) else ()
-        keeps = any(spec.reads_table for spec in self.model.values())
-        resample = ResampleStage(remedy=self.remedy, costs=costs, text=self.text, keeps_features=keeps, seed=self.seed)
-        parts: dict[str, Section] = {
-            "prepare": PrepareStage(data=self.data, split=self.split, seed=self.seed),
-            "split": SplitStage(split=self.split, seed=self.seed),
-            "resample": resample,
-            "train": TrainStage(**{key: getattr(self, key) for key in TrainStage.model_fields}),
-            "evaluate": EvaluateStage(goal=self.goal, prevalence=self.data.prevalence, seed=self.seed),
-            "champion": ChampionStage(
-                goal=self.goal,
-                prevalence=self.data.prevalence,
-                review=self.review,
-                champion=self.champion,
-                refits=self.refits,
-                resample=resample,
-                seed=self.seed,
-                given=self.as_keywords(),
-            ),
-            "report": self,
-            "track": self,
-        }
-        return parts[stage]
+    def of_stage(self, stage: str) -> Any:
+        return import_module("evenhand.stage_settings").of_stage(self, stage)
 
 
-STAGE_SETTINGS: dict[str, type[Section]] = {  # in the order in which the stages run
-    "prepare": PrepareStage,
-    "split": SplitStage,
-    "resample": ResampleStage,
-    "train": TrainStage,
-    "evaluate": EvaluateStage,
-    "champion": ChampionStage,
-    "report": Settings,
-    "track": Settings,
-}
+def __getattr__(name: str) -> Any:
+    if name.endswith("Stage") or name == "STAGE_SETTINGS":
+        return getattr(import_module("evenhand.stage_settings"), name)
+    raise AttributeError(name)

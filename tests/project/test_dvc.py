@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from evenhand.project.location import BUNDLED
-from evenhand.settings import STAGE_SETTINGS
+from evenhand.stage_settings import STAGE_SETTINGS
 
 FILES = ["dvc.yaml", "stage.py", ".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
 PARAMS = """\

@@ -2,7 +2,7 @@ from evenhand.execution.digests import own_code
 from evenhand.project.location import BUNDLED
 from evenhand.project.stages import fingerprints as module
 from evenhand.project.stages.fingerprints import Inputs
-from evenhand.settings import STAGE_SETTINGS
+from evenhand.stage_settings import STAGE_SETTINGS
 
 
 def fingerprints(settings, root):

@@ -7,7 +7,8 @@ from evenhand.errors import UserError
 from evenhand.project.configuration.keywords import request_from_keywords
 from evenhand.project.configuration.overrides import as_text
 from evenhand.project.location import Project
-from evenhand.settings import STAGE_SETTINGS, Cost, DataSettings
+from evenhand.settings import Cost, DataSettings
+from evenhand.stage_settings import STAGE_SETTINGS, of_stage
 
 
 def test_a_path_is_enough_outside_a_project(folder, ask):
@@ -179,7 +180,7 @@ def test_another_programs_files_are_not_taken_for_a_project(folder, ask):
 
 
 def test_a_vote_brings_its_members_and_every_grid_has_none(project, ask):
-    train = ask("models=voting", "model.voting.members=[knn,tree]", "remedies=smote").settings.of_stage("train")
+    train = of_stage(ask("models=voting", "model.voting.members=[knn,tree]", "remedies=smote").settings, "train")
     assert (train.models, list(train.model)) == (("voting",), ["voting", "knn", "tree"])
     assert (train.remedies, list(train.remedy)) == (("smote",), ["smote", "none"])
 
@@ -196,7 +197,7 @@ def test_a_vote_brings_its_members_and_every_grid_has_none(project, ask):
 )
 def test_a_setting_reaches_only_the_stages_that_read_it(project, ask, change, stale):
     before, after = ask("models=tree").settings, ask("models=tree", *change).settings
-    assert [stage for stage in STAGE_SETTINGS if before.of_stage(stage) != after.of_stage(stage)] == stale
+    assert [stage for stage in STAGE_SETTINGS if of_stage(before, stage) != of_stage(after, stage)] == stale
 
 
 @pytest.mark.parametrize(

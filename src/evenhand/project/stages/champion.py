@@ -6,7 +6,8 @@ from evenhand.files import write_json
 from evenhand.project.paths import Paths
 from evenhand.project.stages.handover import load, save
 from evenhand.project.stages.journal import note
-from evenhand.settings import ChampionStage, Execution
+from evenhand.settings import Execution
+from evenhand.stage_settings import ChampionStage
 
 
 def run(settings: ChampionStage, paths: Paths, execution: Execution) -> None:

@@ -16,6 +16,7 @@ from evenhand.project.process import call
 from evenhand.project.stages.fingerprints import Inputs
 from evenhand.project.stages.watching import WATCHED
 from evenhand.settings import Settings
+from evenhand.stage_settings import of_stage
 
 
 def run(paths: Paths) -> None:
@@ -30,7 +31,7 @@ def run(paths: Paths) -> None:
         print(f"Note: {line}")
     inputs = Inputs.of(request.settings, paths.root)
     for stage, digests in inputs.fingerprints().items():
-        _write(paths, stage, settings=request.settings.of_stage(stage).model_dump(), fingerprints=digests)
+        _write(paths, stage, settings=of_stage(request.settings, stage).model_dump(), fingerprints=digests)
     execution = request.execution.model_copy(update={"out": Path()})
     _write(paths, "execution", settings=execution.model_dump(mode="json", exclude={"home"}))
     if WATCHED in pipeline:  # that of 0.1.0 always runs this stage instead

@@ -4,7 +4,8 @@ from evenhand.comparing.evaluation import evaluate
 from evenhand.project.paths import Paths
 from evenhand.project.stages.handover import load, save
 from evenhand.report.tables import write_tables
-from evenhand.settings import EvaluateStage, Execution
+from evenhand.settings import Execution
+from evenhand.stage_settings import EvaluateStage
 
 
 def run(settings: EvaluateStage, paths: Paths, execution: Execution) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 from evenhand.execution.digests import digest_of, files_in, own_code, own_sources
 from evenhand.project.location import INSTALLED
 from evenhand.project.stages.watching import metadata_of, watch
-from evenhand.settings import STAGE_SETTINGS, Settings
+from evenhand.settings import Settings
+from evenhand.stage_settings import STAGE_SETTINGS
 from evenhand.versions import MODEL_LIBRARIES, PACKAGE, installed
 
 _LIBRARIES = (*MODEL_LIBRARIES, "scikit-learn-intelex", "pyarrow", "python-calamine", "chardet")

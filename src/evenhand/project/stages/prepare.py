@@ -3,12 +3,13 @@
 from evenhand.findings import print_doubts
 from evenhand.project.paths import Paths
 from evenhand.project.stages.handover import save
-from evenhand.settings import Execution, PrepareStage, SplitStage
+from evenhand.settings import Execution
+from evenhand.stage_settings import PrepareStage
 from evenhand.table.preparation import prepare
 
 
 def run(settings: PrepareStage, paths: Paths, execution: Execution) -> None:
-    prepared = prepare(settings.data, division=SplitStage(split=settings.split, seed=settings.seed))
+    prepared = prepare(settings.data, division=settings)
     save(paths, "prepared", prepared)
     print(prepared.description)
     print_doubts(prepared.findings)

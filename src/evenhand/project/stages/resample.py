@@ -3,7 +3,8 @@
 from evenhand.comparing.resampling import resample_folds
 from evenhand.project.paths import Paths
 from evenhand.project.stages.handover import load, save
-from evenhand.settings import Execution, ResampleStage
+from evenhand.settings import Execution
+from evenhand.stage_settings import ResampleStage
 
 
 def run(settings: ResampleStage, paths: Paths, execution: Execution) -> None:

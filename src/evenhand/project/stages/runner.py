@@ -12,7 +12,8 @@ from evenhand.errors import UserError
 from evenhand.project.paths import Paths
 from evenhand.project.process import import_from
 from evenhand.project.stages.journal import forget_notes, note
-from evenhand.settings import STAGE_SETTINGS, Execution
+from evenhand.settings import Execution
+from evenhand.stage_settings import STAGE_SETTINGS
 
 
 def run_stage(name: str) -> None:

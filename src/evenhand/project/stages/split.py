@@ -3,7 +3,8 @@
 from evenhand.findings import print_doubts
 from evenhand.project.paths import Paths
 from evenhand.project.stages.handover import load, save
-from evenhand.settings import Execution, SplitStage
+from evenhand.settings import Execution
+from evenhand.stage_settings import SplitStage
 from evenhand.table.splitting import split_rows
 
 

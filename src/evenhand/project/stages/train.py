@@ -6,7 +6,8 @@ from evenhand.comparing.training import train_grid
 from evenhand.files import write_json
 from evenhand.project.paths import Paths
 from evenhand.project.stages.handover import load, save
-from evenhand.settings import Execution, TrainStage
+from evenhand.settings import Execution
+from evenhand.stage_settings import TrainStage
 
 
 def run(settings: TrainStage, paths: Paths, execution: Execution) -> None:
