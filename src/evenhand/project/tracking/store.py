@@ -70,7 +70,7 @@ class LocalStore:
         for leftover in [*workshop.glob(".new.db*"), *self.file.parent.glob(f"{self.file.name}-[ws][ah][lm]")]:
             leftover.unlink()
         with replacing(workshop / "new.db") as draft, closing(sqlite3.connect(draft)) as connection:
-            _blank_store().backup(connection)
+            blank_store().backup(connection)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.execute("PRAGMA journal_mode = WAL")  # commits are cheaper, and the UI can read meanwhile
         (workshop / "new.db").replace(self.file)
@@ -105,13 +105,13 @@ def would_be_migrated(uri: str) -> bool:
         if not inspect(connection).get_table_names():
             return False
         theirs = MigrationContext.configure(connection).get_current_heads()
-    _blank_store()
+    blank_store()
     with create_engine(f"sqlite:///{_BLANK}&uri=true", poolclass=NullPool).connect() as connection:
         return theirs != MigrationContext.configure(connection).get_current_heads()
 
 
 @cache
-def _blank_store() -> sqlite3.Connection:
+def blank_store() -> sqlite3.Connection:
     """MLflow's tables, made in memory, where its hundreds of commits wait for no disk. They last while this is open."""
     connection = sqlite3.connect(_BLANK, uri=True, check_same_thread=False)
     MlflowClient(f"sqlite:///{_BLANK}&uri=true").search_experiments(max_results=1)
