@@ -1,6 +1,9 @@
 """Which of the user's columns the champion leans on, and which way the leading ones push."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from evenhand.scoring.objective import Objective
 
 PREDICTED_ROWS, PREDICTED_CELLS = 8000, 4_000_000  # in all, so that the cost does not grow with the table
 FEWEST_ROWS = 200
+BATCH_CELLS = 40_000_000
 MOST_SHUFFLES = 5
 MOST_COLUMNS, SCREENED_COLUMNS, SCREENING_ROWS = 100, 40, 1000
 LEADING_COLUMNS, EFFECT_ROWS = 6, 60
@@ -35,60 +39,100 @@ class Influence:
 
 
 def permutation_importance(
-    champion: Champion, features: pd.DataFrame, truth: np.ndarray, objective: Objective, seed: int
+    champion: Champion,
+    features: pd.DataFrame,
+    truth: np.ndarray,
+    objective: Objective,
+    seed: int,
+    weights: np.ndarray | None = None,
 ) -> list[Influence]:
-    """Largest loss first. Of a very wide table, only the columns that go most closely with the predictions."""
-    columns, random = _worth_shuffling(champion, features, truth, seed), np.random.default_rng(seed)
-    affordable = min(PREDICTED_ROWS, PREDICTED_CELLS // features.shape[1]) // len(columns)
-    kept, weights = thin(truth, max(affordable, FEWEST_ROWS), seed)
-    shuffles = int(np.clip(affordable // len(kept), 1, MOST_SHUFFLES))
-    own, weights = np.tile(kept, shuffles), np.tile(weights, shuffles)
-    changes = [(name, features[name].take(random.integers(len(truth), size=len(own)))) for name in columns]
-    no_change = columns[0], features[columns[0]].take(own)
-    as_is, *shuffled = _probabilities_with(champion, features.take(own), [no_change, *changes])
+    """Largest loss first. Of a very wide table, only the columns that go most closely with the predictions.
 
-    def merit(chances: np.ndarray) -> float:
-        return objective.merit_of(truth[own], chances, champion.decide(chances), weights)
-
-    found, whole = [], merit(as_is)
-    for name, chances in zip(columns, shuffled, strict=True):
-        sway = float(np.abs(chances - as_is).sum(axis=1).mean()) / 2
-        found.append(Influence(name, round(whole - merit(chances), 6), round(sway, 6)))
-    found.sort(key=lambda influence: (-influence.loss, -influence.sway))
-    leading = [one.column for one in found[:LEADING_COLUMNS] if one.sway]
-    effects = _effects(champion, features, truth, leading, seed)
-    return [replace(influence, effect=effects.get(influence.column)) for influence in found]
+    `weights` bring the rows to the classes' real shares.
+    """
+    trial = _Trial(champion, features, truth, weights, seed)
+    found = sorted(trial.shuffled(trial.worth_shuffling(), objective), key=lambda one: (-one.loss, -one.sway))
+    effects = trial.effects([one.column for one in found[:LEADING_COLUMNS] if one.sway])
+    return [replace(one, effect=effects.get(one.column)) for one in found]
 
 
-def _kinds(champion: Champion, features: pd.DataFrame) -> dict[str, str]:
-    kinds = {name: {"f": "number", "M": "date"}.get(dtype.kind, "text") for name, dtype in features.dtypes.items()}
-    return kinds | dict.fromkeys(champion.encoder.codes, "category")
+@dataclass(frozen=True)
+class _Trial:
+    """Asks the champion about rows that it did not learn from, with one column changed at a time."""
 
+    champion: Champion
+    features: pd.DataFrame
+    truth: np.ndarray
+    weights: np.ndarray | None
+    seed: int
 
-def _probabilities_with(champion: Champion, rows: pd.DataFrame, changes: list[tuple[str, pd.Series]]) -> np.ndarray:
-    """For each change of one column's values, the probabilities of all the rows. One call predicts them all."""
-    # The copy joins the columns into blocks, which a wide table is far quicker to take rows from.
-    blocks = rows.copy().take(np.tile(np.arange(len(rows)), len(changes))).reset_index(drop=True)
-    for name in dict.fromkeys(name for name, _ in changes):
-        parts = [values if changed == name else rows[name] for changed, values in changes]
-        blocks[name] = pd.concat(parts, ignore_index=True)
-    return champion.probabilities(blocks).reshape(len(changes), len(rows), -1)
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        dtypes = self.features.dtypes.items()
+        kinds = {name: {"f": "number", "M": "date"}.get(dtype.kind, "text") for name, dtype in dtypes}
+        return kinds | dict.fromkeys(self.champion.encoder.codes, "category")
 
+    @property
+    def budget(self) -> int:
+        """In rows to predict."""
+        return min(PREDICTED_ROWS, PREDICTED_CELLS // self.features.shape[1])
 
-def _effects(
-    champion: Champion, features: pd.DataFrame, truth: np.ndarray, columns: list[str], seed: int
-) -> dict[str, Effect]:
-    kinds = _kinds(champion, features)
-    tried = {name: _values_to_try(features[name].dropna(), kinds[name]) for name in columns if kinds[name] != "text"}
-    tried = {name: values for name, values in tried.items() if len(values) > 1}
-    if not tried:
-        return {}
-    kept, weights = thin(truth, EFFECT_ROWS, seed)
-    changes = [(name, values.take([at] * len(kept))) for name, values in tried.items() for at in range(len(values))]
-    chances = np.average(_probabilities_with(champion, features.take(kept), changes), axis=1, weights=weights)
-    parts = np.split(chances, np.cumsum([len(values) for values in tried.values()])[:-1])
-    plain = [own if kinds[name] == "category" else quantities(own, kinds[name]) for name, own in tried.items()]
-    return {name: Effect(values.tolist(), part) for name, values, part in zip(tried, plain, parts, strict=True)}
+    def worth_shuffling(self) -> list[str]:
+        if len(self.kinds) <= MOST_COLUMNS:
+            return list(self.kinds)
+        rows = self.features.take(self._some_rows(SCREENING_ROWS)[0])
+        closeness = _closeness(_parts(rows, self.kinds), self.champion.probabilities(rows))
+        closeness[[self.kinds[name] == "text" for name in rows]] = np.inf
+        return rows.columns[np.argsort(-closeness, kind="stable")[:SCREENED_COLUMNS]].tolist()
+
+    def shuffled(self, columns: list[str], objective: Objective) -> Iterator[Influence]:
+        features, random = self.features, np.random.default_rng(self.seed)
+        affordable = self.budget // len(columns)
+        kept, weights = self._some_rows(max(affordable, FEWEST_ROWS))
+        shuffles = int(np.clip(affordable // len(kept), 1, MOST_SHUFFLES))
+        own, weights = np.tile(kept, shuffles), np.tile(weights, shuffles)
+        odds = None if self.weights is None else self.weights / self.weights.sum()
+        changes = [(name, features[name].take(random.choice(len(features), len(own), p=odds))) for name in columns]
+        answers = self._probabilities_with(own, [(columns[0], features[columns[0]].take(own)), *changes])
+
+        def merit(chances: np.ndarray) -> float:
+            return objective.merit_of(self.truth[own], chances, self.champion.decide(chances), weights)
+
+        as_is = next(answers)
+        whole = merit(as_is)
+        for name, chances in zip(columns, answers, strict=True):
+            sway = float(np.abs(chances - as_is).sum(axis=1).mean()) / 2
+            yield Influence(name, round(whole - merit(chances), 6), round(sway, 6))
+
+    def effects(self, columns: list[str]) -> dict[str, Effect]:
+        """With hundreds of classes or thousands of columns, only the first few columns are affordable."""
+        kept, weights = self._some_rows(EFFECT_ROWS)
+        columns = [name for name in columns if self.kinds[name] != "text"]
+        affordable = max(self.budget // (len(kept) * len(EFFECT_POINTS)), 1)
+        tried = {name: _values_to_try(self.features[name].dropna(), self.kinds[name]) for name in columns[:affordable]}
+        tried = {name: values for name, values in tried.items() if len(values) > 1}
+        changes = [(name, values.take([at] * len(kept))) for name, values in tried.items() for at in range(len(values))]
+        means = (np.average(own, axis=0, weights=weights) for own in self._probabilities_with(kept, changes))
+        return {
+            name: Effect(_plain(values, self.kinds[name]), np.array(list(islice(means, len(values)))))
+            for name, values in tried.items()
+        }
+
+    def _some_rows(self, most: int) -> tuple[np.ndarray, np.ndarray]:
+        kept, weights = thin(self.truth, most, self.seed)
+        return kept, weights if self.weights is None else weights * self.weights[kept]
+
+    def _probabilities_with(self, positions: np.ndarray, changes: list[tuple[str, pd.Series]]) -> Iterator[np.ndarray]:
+        """For each change of one column's values, the probabilities of these rows. One call predicts many changes."""
+        rows = self.features.take(positions).copy()  # joins the columns into blocks, which are far quicker to take from
+        size = max(BATCH_CELLS // rows.size, 1)
+        for batch in (changes[start : start + size] for start in range(0, len(changes), size)):
+            copies = rows.take(np.tile(np.arange(len(rows)), len(batch))).reset_index(drop=True)
+            for name in dict(batch):
+                as_is = rows[name]
+                parts = [values if changed == name else as_is for changed, values in batch]
+                copies[name] = pd.concat(parts, ignore_index=True)
+            yield from np.split(self.champion.probabilities(copies), len(batch))
 
 
 def _values_to_try(values: pd.Series, kind: str) -> pd.Series:
@@ -97,26 +141,24 @@ def _values_to_try(values: pd.Series, kind: str) -> pd.Series:
     return values.quantile(EFFECT_POINTS, interpolation="nearest").dropna().drop_duplicates(ignore_index=True)
 
 
-def _worth_shuffling(champion: Champion, features: pd.DataFrame, truth: np.ndarray, seed: int) -> list[str]:
-    kinds = _kinds(champion, features)
-    if len(kinds) <= MOST_COLUMNS:
-        return list(kinds)
-    rows = features.take(thin(truth, SCREENING_ROWS, seed)[0])
-    chances = champion.probabilities(rows)
-    chances = (chances - chances.mean(axis=0)) / (chances.std(axis=0) + 1e-9)
-    closeness = {name: _closeness(values, kinds[name], chances) for name, values in rows.items()}
-    return sorted(kinds, key=lambda name: -closeness[name])[:SCREENED_COLUMNS]
+def _plain(values: pd.Series, kind: str) -> list[float] | list[str]:
+    return (values if kind == "category" else quantities(values, kind)).tolist()
 
 
-def _closeness(values: pd.Series, kind: str, chances: np.ndarray) -> float:
-    """How far some class's standardised chances differ between the column's values, or its quarters, beyond luck."""
-    if kind == "text":
-        return np.inf
-    parts = pd.factorize(values, sort=True)[0] + 1
-    if kind != "category":
-        parts = np.ceil(4 * parts / max(parts.max(), 1)).astype(int)
-    sizes = np.bincount(parts)
-    sums = np.zeros((len(sizes), chances.shape[1]))
-    np.add.at(sums, parts, chances)
-    freedom = max(int(np.count_nonzero(sizes)) - 1, 1)
-    return float(((sums**2 / np.maximum(sizes, 1)[:, None]).sum(axis=0).max() - freedom) / np.sqrt(freedom))
+def _parts(rows: pd.DataFrame, kinds: dict[str, str]) -> np.ndarray:
+    """Numbers each cell by its category, or by the quarter of its column's values that it is in. Blanks are 0."""
+    ranks = rows.rank(method="dense").fillna(0).to_numpy()
+    quarters = np.ceil(4 * ranks / np.maximum(ranks.max(axis=0), 1))
+    return np.where([kinds[name] == "category" for name in rows], ranks, quarters).astype(int)
+
+
+def _closeness(parts: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """For each column, how far some class's standardised chances differ between its parts, beyond luck."""
+    starts = np.append(0, (parts.max(axis=0) + 1).cumsum()[:-1])
+    bins = (parts + starts).ravel()
+    sizes = np.bincount(bins)
+    freedom = np.maximum(np.add.reduceat(sizes > 0, starts) - 1, 1)
+    standardised = (chances - chances.mean(axis=0)) / (chances.std(axis=0) + 1e-9)
+    sums = (np.bincount(bins, own.repeat(len(starts))) for own in standardised.T)
+    spread = np.max([np.add.reduceat(own**2 / np.maximum(sizes, 1), starts) for own in sums], axis=0)
+    return (spread - freedom) / np.sqrt(freedom)

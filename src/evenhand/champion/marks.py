@@ -29,17 +29,14 @@ def quantities(values: pd.Series, kind: str) -> np.ndarray:
     """What a column's quantiles are of. Blanks are NaN."""
     if kind == "date":
         values = (values - pd.Timestamp(0).as_unit("s")) / np.timedelta64(1, "D")
-    return (values.str.len() if kind == "text" else values).to_numpy(dtype=float, na_value=np.nan)
+    return (values.str.len() if kind == "text" else values).to_numpy(dtype=float)
 
 
 def marks_of(summary: ColumnSummary) -> list[Mark]:
     marks = [Mark("blank")]
     if summary.quantiles:
-        low, high = summary.quantiles[0], summary.quantiles[-1]
-        if summary.clock:
-            high += max(10 * (high - low), DECADE if summary.kind == "date" else abs(high))
-        else:
-            marks += [Mark("up to", edge) for edge in sorted(set(summary.quantiles[:-1])) if edge < high]
+        *steps, low, high = _edges(summary)
+        marks += [Mark("up to", step) for step in steps]
         marks += [Mark("under", low, either_way=False), Mark("over", high, either_way=False)]
     if summary.kind == "category":
         return [*marks, *(Mark("is", level) for level in summary.common), Mark("new", either_way=False)]
@@ -48,23 +45,28 @@ def marks_of(summary: ColumnSummary) -> list[Mark]:
 
 def answers(summary: ColumnSummary, values: pd.Series, known: Collection[str] = ()) -> np.ndarray:
     """A row for each value and a column for each of `marks_of(summary)`. `known` holds the categories not new."""
-    blank = values.isna().to_numpy()
     if summary.kind == "category":
+        blank = values.isna().to_numpy()
         codes = pd.Index(list(summary.common), dtype="str").get_indexer(values)
         new = ~blank & ~values.isin(known).to_numpy() & (len(known) > 0)
         return np.column_stack([blank, codes[:, None] == np.arange(len(summary.common)), new])
     amounts = quantities(values, summary.kind)
-    edges = [_compared(amounts, mark) for mark in marks_of(summary) if not isinstance(mark.value, str)]
-    words = [holding(word_sets(values), list(summary.common))] if summary.common else []
-    return np.column_stack([blank, *edges, *words])
+    found = [np.isnan(amounts)]
+    if summary.quantiles:
+        edges = np.array(_edges(summary))
+        lower, upper = edges - ROUNDING * abs(edges), edges + ROUNDING * abs(edges)
+        found += [amounts[:, None] <= upper[:-2], amounts < lower[-2], amounts > upper[-1]]
+    if summary.common:
+        found.append(holding(word_sets(values), list(summary.common)))
+    return np.column_stack(found)
 
 
-def _compared(amounts: np.ndarray, mark: Mark) -> np.ndarray:
-    edge = float(mark.value)
-    slack = ROUNDING * abs(edge)
-    if mark.test == "under":
-        return amounts < edge - slack
-    return amounts > edge + slack if mark.test == "over" else amounts <= edge + slack
+def _edges(summary: ColumnSummary) -> list[float]:
+    """The steps within a column's range, then the range's ends. A clock has no steps, and much room ahead."""
+    low, high = summary.quantiles[0], summary.quantiles[-1]
+    if summary.clock:
+        return [low, high + max(10 * (high - low), DECADE if summary.kind == "date" else abs(high))]
+    return [*sorted(set(summary.quantiles) - {high}), low, high]
 
 
 def trials(truth: np.ndarray, predicted: np.ndarray, label: int) -> dict[str, np.ndarray]:

@@ -42,11 +42,14 @@ def make_profile(table: Table, rows: np.ndarray, verdict: Verdict) -> Profile:
         Grouping(groups[sample]), table.labels[sample], None if table.times is None else table.times[sample]
     )
     of_texts = Context(Grouping(groups[texts]), table.labels[texts])
-    leaning = {one.column: {"dependence": one.loss, "sway": one.sway} for one in verdict.importance}
-    columns = {}
-    for name, kind in table.kinds.items():
-        values, context = (features[name][:MOST_TEXTS], of_texts) if kind == "text" else (features[name], of_sample)
-        columns[name] = summarise_column(values, kind, context).model_copy(update=leaning.get(name))
+    columns = {
+        name: summarise_column(values[:MOST_TEXTS], "text", of_texts)
+        if table.kinds[name] == "text"
+        else summarise_column(values, table.kinds[name], of_sample)
+        for name, values in features.items()
+    }
+    for one in verdict.importance:
+        columns[one.column] = columns[one.column].model_copy(update={"dependence": one.loss, "sway": one.sway})
     return Profile(
         rows=len(rows),
         columns=columns,
@@ -68,16 +71,21 @@ def summarise_column(values: pd.Series, kind: str, context: Context) -> ColumnSu
         known = holders.index[holders > 1].tolist() or [""]
     else:
         amounts = quantities(values, kind)
-        finite = amounts[np.isfinite(amounts)]
-        quantiles = np.quantile(finite, POINTS, method="inverted_cdf").tolist() if len(finite) else []
         words = _words(values, context.labels) if kind == "text" else []
         clock = kind == "date" or (kind == "number" and times is not None and _keeps_time(amounts, times))
-        summary = ColumnSummary(kind=kind, quantiles=tuple(quantiles), common=dict.fromkeys(words, 0.0), clock=clock)
+        summary = ColumnSummary(kind=kind, quantiles=_quantiles(amounts), common=dict.fromkeys(words, 0.0), clock=clock)
     marks = rates_of(answers(summary, values, known), grouping)
     shares = list(marks.values)
     unseen = shares.pop() if kind == "category" else 0.0
     common = dict(zip(summary.common, shares[len(shares) - len(summary.common) :], strict=True))
     return summary.model_copy(update={"missing": shares[0], "common": common, "unseen": unseen, "marks": marks})
+
+
+def _quantiles(amounts: np.ndarray) -> tuple[float, ...]:
+    """Values that occur. `np.quantile` takes ten times as long on a short column, and there may be thousands."""
+    ascending = np.sort(amounts[np.isfinite(amounts)])
+    places = np.ceil(len(ascending) * np.array(POINTS) - 1).clip(0).astype(int)
+    return tuple(ascending[places].tolist()) if len(ascending) else ()
 
 
 def _words(texts: pd.Series, labels: np.ndarray) -> list[str]:

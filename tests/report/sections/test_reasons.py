@@ -9,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from evenhand.champion.importance import Effect, Influence
+from evenhand.champion.importance import Effect, Influence, permutation_importance
 from evenhand.champion.simple_tree import Condition, imitate, lesson_and_exam, roundest
 from evenhand.champion.telling_words import telling_words
 from evenhand.report.results import Results
 from evenhand.report.sections import reasons
+from evenhand.scoring.objective import Objective
+from evenhand.settings import Goal
 from evenhand.table.notation import Notation
 from evenhand.table.schema import Schema
 from evenhand.table.writing import written
@@ -80,6 +82,17 @@ def test_the_cause_is_found_among_too_many_columns_to_shuffle(study):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 130))).add_prefix("x")
     found = study(table.assign(label=table["x77"].abs() > 1), *CHEAP).verdict.importance
     assert (found[0].column, len(found)) == ("x77", 40)
+
+
+def test_importance_is_measured_at_the_real_shares(study):
+    x = np.random.default_rng(0).normal(size=2000)
+    champion = study(pd.DataFrame({"x": x[:200], "label": x[:200] > 0}), *CHEAP).predictor.champion
+    rows = pd.DataFrame({"x": x})
+    truth, accuracy = champion.decide(champion.probabilities(rows)), Objective.of(Goal(metric="accuracy"), ["a", "b"])
+    weights = (np.array([0.9, 0.1]) / np.bincount(truth))[truth]
+    losses = [permutation_importance(champion, rows, truth, accuracy, 0, own)[0].loss for own in (None, weights)]
+    # A row goes wrong when it is given the value of a row of the other class.
+    assert losses == pytest.approx([2 * 0.5 * 0.5, 2 * 0.9 * 0.1], abs=0.02)
 
 
 def test_words_that_go_with_no_class_are_not_telling():

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from evenhand.report.charts.grammar import Spec, columns
-from evenhand.report.results import Results, Row
+from evenhand.report.results import MOST_CLASSES, Results, Row
 from evenhand.report.sections.promises import wish
 from evenhand.scoring.metrics import Tally
 from evenhand.scoring.ranking import reliability
@@ -58,7 +58,7 @@ def summarise(results: Results) -> Curves:
     own, required = results.predictions, {outcome.label for outcome in results.verdict.requirements}
     views: list[View] = []
     featured = []
-    for row in sorted(results.classes, key=lambda row: (row["label"] not in required, row["f1"])):
+    for row in sorted(results.classes, key=lambda row: (row["label"] not in required, row["f1"]))[:MOST_CLASSES]:
         ranking = Ranking.of(own.probabilities[:, row["number"]], own.truth == row["number"], own.weights)
         curve = _precision_recall(ranking, row)
         featured += curve if len(views) < FEATURED else []
