@@ -22,7 +22,9 @@ NO_VALUE = frozenset(
     + [blank.lower() for blank in BLANKS]
 )
 TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+OTHER_TEXT_TYPES = frozenset([*TEXT_TYPES[1:], pa.null()])
 NO_VALUE_CELLS = pa.array(sorted(NO_VALUE))
+WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -64,14 +66,14 @@ def from_pandas(column: pd.Series) -> pa.Array:
 def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One contiguous array, with one type for all text."""
     if isinstance(cells, pa.ChunkedArray):
-        cells = cells.combine_chunks()
+        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
-    return cells.cast(pa.string()) if cells.type in (*TEXT_TYPES[1:], pa.null()) else cells
+    return cells.cast(pa.string()) if cells.type in OTHER_TEXT_TYPES else cells
 
 
 def is_numeric(cells: pa.Array) -> bool:
-    return any(test(cells.type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
+    return bool(pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type) or pa.types.is_decimal(cells.type))
 
 
 def is_number_list(cells: pa.Array) -> bool:
@@ -120,20 +122,21 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def holds(text: pa.Array, characters: str) -> bool:
+def holds(text: pa.Array, characters: bytes) -> bool:
     """A quick look at the raw bytes. It can be true of a cell that was since made null, but misses nothing."""
     data = text.buffers()[2]
     content = b"" if data is None else data.to_pybytes()
-    return any(character.encode() in content for character in characters)
+    return len(content.translate(None, characters)) < len(content)
 
 
 def spread(cells: pa.Array, most: int = 1000) -> pa.Array:
     """Filled cells from all over the column."""
-    filled = cells.drop_null()
+    filled = cells.drop_null() if cells.null_count else cells
     return filled if len(filled) <= most else filled.take(np.linspace(0, len(filled) - 1, most).astype(int))
 
 
 def fold(text: str) -> str:
     """What is left of a name when letter case, character width, spacing and a final `.` or `.0` are ignored."""
     folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded).removesuffix(".") or folded
+    whole = WHOLE_NUMBER.fullmatch(folded)
+    return whole[1] if whole else folded.removesuffix(".") or folded

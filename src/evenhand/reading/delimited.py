@@ -13,7 +13,7 @@ from evenhand.reading.dialects import SPACES, Dialect, find_dialect
 from evenhand.reading.layout import HEAD_ROWS, FileLayout, find_layout, stripped
 from evenhand.reading.limits import LONGEST_LINE
 from evenhand.reading.source import Source, in_batches
-from evenhand.reading.text import TextFile
+from evenhand.reading.text import TextFile, block_size
 
 
 def open_delimited(text: TextFile) -> Source:
@@ -42,7 +42,7 @@ class _Body:
     def batches(self) -> Iterator[pa.Table]:
         with self.text.open() as stream:
             list(islice(stream, self.line - 1))
-            while block := self.text.read_block(stream):
+            while block := self.text.read_block(stream, block_size(len(self.layout.names))):
                 lines = block.count("\n") + (not block.endswith("\n"))
                 if (table := self._parse_regular(block, lines)) is not None:
                     self.line += lines

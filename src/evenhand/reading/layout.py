@@ -74,8 +74,9 @@ class FileLayout:
             else:
                 yield last
                 last = batch
-        tail = [stripped(list(row.values())) for row in last[1:][-MOST_FOOTER_ROWS:].to_pylist()]
-        footer = list(takewhile(lambda row: self.is_note(row) or self.is_total(row), reversed(tail)))
+        columns, upwards = last.columns, range(len(last) - 1, 0, -1)[:MOST_FOOTER_ROWS]
+        tail = (stripped([column[at].as_py() for column in columns]) for at in upwards)
+        footer = list(takewhile(lambda row: self.is_note(row) or self.is_total(row), tail))
         self.skip(footer[::-1], "below the table")
         yield last[: len(last) - len(footer)]
 
@@ -160,7 +161,7 @@ def _names(header: Row, headings: Sequence[Row], body: Sequence[Row], request: R
 
 def _without(batch: pa.Table, row: Row) -> pa.Table:
     same = np.ones(len(batch), bool)
-    for column, cell in zip(batch.columns, row, strict=False):
+    for column, cell in zip(batch.itercolumns(), row, strict=False):
         same &= np.array(pc.equal(pc.utf8_trim_whitespace(column.fill_null("")), cell), bool)
         if not same.any():
             return batch

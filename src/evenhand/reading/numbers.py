@@ -19,7 +19,9 @@ WRITTEN_WITH = {
     ".": r"^[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][-+]?\d+)?$",
     ",": r"^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$",
 }
+CLEAR_POINT = re.compile(r"^-?(?:0\.\d+|\d+\.(?!\d{3}$)\d+)(?:e[-+]?\d+)?$", re.MULTILINE)
 ENOUGH_VOTES = 20
+TO_FLOAT = pc.CastOptions.unsafe(pa.float64())
 OTHER_MARK = {".": ",", ",": "."}
 CLOCK = r"^(-?\d+ ?d(ays?)?,? \+?|-)?\d{1,3}(:[0-5]\d){1,2}(\.\d+)?$|^-?P(\d+D)?T[\d.HMS]+$"
 TIME_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
@@ -42,8 +44,9 @@ def plain_numbers(cells: pa.Array) -> np.ndarray | None:
     if pa.types.is_float32(cells.type):
         cells = cells.cast(pa.string())  # 0.1 stays 0.1, so it equals the same number read from text
     try:
-        cells[:20].cast(pa.float64(), safe=False)  # a cast that fails still visits every cell
-        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        if len(cells) > 1000:
+            pc.cast(cells[:20], options=TO_FLOAT)  # a cast that fails still visits every cell
+        return pc.cast(cells, options=TO_FLOAT).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
 
@@ -62,18 +65,11 @@ def parse_numbers(cells: pa.Array, decimal: str = ".", unit: str = "") -> np.nda
 
 def percentages(cells: pa.Array) -> np.ndarray:
     """Which cells have a per cent sign."""
-    return matches(cells, "%") if pa.types.is_string(cells.type) and holds(cells, "%") else np.zeros(len(cells), bool)
-
-
-def counts_in_fractions(cells: pa.Array, decimal: str) -> bool:
-    """Whether 12% is 0.12 in this column, as in a spreadsheet, or 12 like the bare numbers beside it."""
-    sample = spread(cells)
-    bare = np.abs(parse_numbers(sample, decimal)[~percentages(sample)])
-    return bool((bare > 1.5).sum() <= 0.05 * np.isfinite(bare).sum())
+    return matches(cells, "%") if pa.types.is_string(cells.type) and holds(cells, b"%") else np.zeros(len(cells), bool)
 
 
 def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarray:
-    if decimal == "." or not holds(text, "."):
+    if decimal == "." or not holds(text, b"."):
         values = plain_numbers(text if decimal == "." else pc.replace_substring(text, ",", "."))
         if values is not None:
             return values
@@ -90,12 +86,11 @@ def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarr
 def decimal_votes(cells: pa.Array, unit: str = "") -> Counter[str]:
     """How many cells can only have each decimal mark. `.?` and `,?` count those that read both ways."""
     votes: Counter[str] = Counter()
-    if not pa.types.is_string(cells.type) or not holds(cells, ".,"):
+    if not pa.types.is_string(cells.type) or not holds(cells, b".,"):
         return votes
-    # The first cells nearly always settle it, which saves looking at a million.
-    if plain_numbers(first := cells[:200]) is not None:
-        points = sum(len(cell.partition(".")[2]) not in (0, 3) for cell in first.drop_null().to_pylist())
-        if points >= ENOUGH_VOTES:
+    if not holds(cells, b","):  # then the first cells nearly always settle it
+        points = len(CLEAR_POINT.findall("\n".join(filter(None, cells[:20].to_pylist()))))
+        if points >= 3:
             return Counter({".": points})
     for part in (cells[:200], cells):
         bare = _undress(values_of(part), unit)

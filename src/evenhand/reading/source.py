@@ -70,4 +70,4 @@ def in_batches(rows: Iterator[Sequence[str | None]], names: list[str]) -> Iterat
 
 
 def batch_rows(width: int) -> int:
-    return max(100, min(50_000, BATCH_CELLS // max(width, 1)))
+    return max(250, min(50_000, BATCH_CELLS // max(width, 1)))

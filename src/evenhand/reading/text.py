@@ -63,9 +63,9 @@ class TextFile:
                 raise UserError(f"Set data.encoding to one such as utf-8 or cp1252 ({error}).") from None
             yield stream
 
-    def read_block(self, stream: IO[str], size: int | None = None) -> str:
+    def read_block(self, stream: IO[str], size: int) -> str:
         """Whole lines, without the marks and padding that exports leave."""
-        block, rest = stream.read(size or BLOCK), stream.readline(LONGEST_LINE)
+        block, rest = stream.read(size), stream.readline(LONGEST_LINE)
         if len(rest) == LONGEST_LINE:
             raise UserError(f"{self.name} has a line over the limit of {LONGEST_LINE:,} characters. Is it a table?")
         return (block + rest).replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
@@ -73,11 +73,18 @@ class TextFile:
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its number."""
         with self.open() as stream:
-            written = (line for block in iter(lambda: self.read_block(stream), "") for line in io.StringIO(block))
+            written = (
+                line for block in iter(lambda: self.read_block(stream, BLOCK), "") for line in io.StringIO(block)
+            )
             yield from ((number, line) for number, line in enumerate(map(str.strip, written), 1) if line)
 
     def fault(self, line: int, problem: str) -> UserError:
         return UserError(f"Line {line:,} of {self.name} {problem}.")
+
+
+def block_size(columns: int) -> int:
+    """Each block costs time for each column, so a very wide table has larger ones."""
+    return BLOCK * (1 + columns // 4000)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Which rows must stay on one side of every split: those of one `data.group`, and those with identical features."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,32 @@ from evenhand.settings import DataSettings
 
 LARGEST_SHARE = 0.05  # of the table: a quarter of a fold, at five folds
 SMALL_PATTERN = 10
+BLOCK_CELLS = 100_000
 
 
-def column_hash(name: str, values: np.ndarray | pd.Series) -> np.ndarray:
-    codes = pd.factorize(values)[0] if values.dtype.kind == "O" else np.asarray(values).view(np.int64)
-    return pd.util.hash_array(pd.util.hash_array(codes) + np.uint64(zlib.crc32(name.encode("utf-8"))))
+def in_blocks(names: Iterable[str], cells_each: int) -> Iterator[list[str]]:
+    """As many columns at a time as make one quick array."""
+    rest = iter(names)
+    while block := list(islice(rest, 1 + BLOCK_CELLS // max(cells_each, 1))):
+        yield block
 
 
 def row_hashes(columns: Mapping[str, np.ndarray | pd.Series]) -> np.ndarray:
     """The sum of the columns' hashes, so that a column can be taken out again."""
-    return np.asarray(sum(column_hash(name, values) for name, values in columns.items()))
+    hashes = np.zeros(len(next(iter(columns.values()), ())), np.uint64)
+    for names in in_blocks(columns, len(hashes)):
+        codes = np.array([_as_integers(columns[name]) for name in names])
+        salts = np.array([[zlib.crc32(name.encode("utf-8"))] for name in names], np.uint64)
+        hashes += _hashed(_hashed(codes) + salts).sum(axis=0)
+    return hashes
+
+
+def _as_integers(values: np.ndarray | pd.Series) -> np.ndarray:
+    return pd.factorize(values)[0] if values.dtype.kind == "O" else np.asarray(values).view(np.int64)
+
+
+def _hashed(numbers: np.ndarray) -> np.ndarray:
+    return pd.util.hash_array(numbers.ravel()).reshape(numbers.shape)
 
 
 def row_patterns(columns: Mapping[str, np.ndarray | pd.Series]) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.findings import Finding
-from evenhand.table.grouping import column_hash, row_hashes
+from evenhand.table.grouping import row_hashes
 from evenhand.table.kinds import Column
 
 FEWEST_ROWS = 10
@@ -21,7 +21,7 @@ ID_NAME = re.compile(
 
 def find_identifiers(columns: Mapping[str, Column]) -> dict[str, str]:
     """Each identifier, with what it is."""
-    suspects = [name for name, column in columns.items() if column.kind == "category" or is_whole(column)]
+    suspects = [name for name, column in columns.items() if column.kind == "category" or column.is_whole]
     hashes, found = None, {}
     for name in suspects:
         column = columns[name]
@@ -36,15 +36,11 @@ def find_identifiers(columns: Mapping[str, Column]) -> dict[str, str]:
                 hashes = row_hashes({name: column.values for name, column in columns.items()})
                 originals = ~pd.Series(hashes).duplicated().to_numpy()
             if distinct >= NEARLY_ALL * originals.sum():
-                others = len(pd.unique(hashes - column_hash(name, column.values)))
+                others = len(pd.unique(hashes - row_hashes({name: column.values})))
                 what = _describe(name, column.kind, values[originals]) if others > 0.9 * distinct else None
         if what:
             found[name] = what
     return found
-
-
-def is_whole(column: Column) -> bool:
-    return column.kind == "number" and not any((part % 1 > 0).any() for part in (column.values[:100], column.values))
 
 
 def _describe(name: str, kind: str, values: pd.Series) -> str | None:
@@ -64,7 +60,7 @@ def _describe(name: str, kind: str, values: pd.Series) -> str | None:
 
 def counts_within_classes(column: Column, rows: np.ndarray, labels: np.ndarray) -> bool:
     """Whether the column goes up by one a row for as long as the class lasts. `labels` are those of `rows`."""
-    if not is_whole(column):
+    if not column.is_whole:
         return False
     numbers = np.asarray(column.values[rows])
     filled = ~np.isnan(numbers)
@@ -86,7 +82,7 @@ def repeated_identifiers(columns: Mapping[str, Column], settled: bool) -> list[F
     """Columns that are named like an identifier but repeat. They may be real, so they stay."""
     findings = []
     for name, column in columns.items():
-        if not ID_NAME.search(name) or not (column.kind == "category" or is_whole(column)):
+        if not ID_NAME.search(name) or not (column.kind == "category" or column.is_whole):
             continue
         values = pd.Series(column.values, copy=False)
         if values.nunique() < max(20, len(values) / 100):

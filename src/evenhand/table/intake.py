@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.extensions import ExtensionArray
 
 from evenhand.errors import UserError
@@ -15,14 +16,15 @@ from evenhand.reading.source import batch_rows
 from evenhand.table.departures import Ranges, as_written, shows_no_sign
 from evenhand.table.losses import Losses
 from evenhand.table.notation import string_array
-from evenhand.table.schema import Cells, Schema
+from evenhand.table.schema import Cells, Schema, Written
+from evenhand.table.table import as_features
 
 MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
 class NewRows:
-    batches: Callable[[], Iterator[pd.DataFrame]]  # as written. Each call starts from the first row
+    batches: Callable[[], Iterator[Written]]  # each call starts from the first row
     decimal: str | None = None  # that of the format's own numbers
     findings: Sequence[Finding] = ()  # complete once the batches have been read
 
@@ -35,12 +37,16 @@ class NewRows:
 
 @dataclass(frozen=True)
 class Batch:
-    raw: pd.DataFrame
+    written: Written
     columns: dict[str, np.ndarray | ExtensionArray]  # those in use, typed as in training
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        return pd.DataFrame(self.columns, copy=False)
+        return as_features(self.columns)
+
+    @cached_property
+    def raw(self) -> pd.DataFrame:
+        return self.written.to_pandas(integer_object_nulls=True) if isinstance(self.written, pa.Table) else self.written
 
 
 class Intake:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,14 @@ import pyarrow.compute as pc
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
-from evenhand.reading.cells import is_dated, is_numeric, matches, spread, tidy, values_of
+from evenhand.reading.cells import holds, is_dated, is_numeric, matches, spread, tidy, values_of
 from evenhand.reading.conventions import settle
 from evenhand.reading.dates import COMPACT, DOTTED, YEAR_LAST, order_votes, parse_dates
 from evenhand.reading.numbers import (
     EITHER_MARK,
-    counts_in_fractions,
     decimal_votes,
+    parse_numbers,
+    percentages,
     plain_numbers,
     read_written,
     usual_unit,
@@ -31,6 +33,7 @@ from evenhand.table.spellings import count_values, is_stray, other_spellings, re
 FEW_VALUES = 12
 CODE = r"^([A-Za-z]{1,3}-?\d[\w.]*|\d{4,}[A-Z]{1,2}|\d+[A-Z]+\d\w*)$"  # V45.81, 0001F, 0SRC0J9
 MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
+SYMBOL_STARTS = b"%$" + bytes(range(0xC2, 0xF1))  # in UTF-8
 UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 
 
@@ -40,6 +43,10 @@ class Column:
     values: np.ndarray | pd.Series
     notation: Notation
     findings: list[Finding] = field(default_factory=list)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.kind == "number" and not any((part % 1 > 0).any() for part in (self.values[:20], self.values))
 
 
 def type_columns(
@@ -58,15 +65,9 @@ def type_columns(
         raw = cells.pop(name)
         if kind == "number":
             decimal = MARKS.get(settings.decimal) or decimals[name] or _likely_decimal(name, raw, marks[name], source)
-            fractions = counts_in_fractions(raw, decimal)
-            notation = Notation(decimal=decimal, unit=unit, symbol=_usual_symbol(raw), fractions=fractions)
-            columns[name] = _measured(name, raw, kind, notation)
+            columns[name] = _numbers(name, raw, decimal, unit)
         elif kind == "date":
-            day_first = (
-                _day_first(name, raw, orders[name], firsts[name]) if settings.day_first is None else settings.day_first
-            )
-            dots_tell = day_first is not False or not matches(values_of(spread(raw)), DOTTED).any()
-            columns[name] = _measured(name, raw, kind, Notation(day_first=day_first, dots_tell=dots_tell))
+            columns[name] = _dates(name, raw, orders[name], firsts[name], settings.day_first)
         elif kind == "text":
             columns[name] = Column(kind, as_strings(tidy(raw)), Notation())
         else:
@@ -80,7 +81,10 @@ def guess_kind(cells: pa.Array) -> tuple[str, str]:
         return "date", ""
     if is_numeric(cells) and not pa.types.is_integer(cells.type):
         return "number", ""
-    sample = values_of(spread(cells)).drop_null()
+    sample = spread(cells)
+    if (numbers := plain_numbers(sample)) is not None and (numbers[:20] % 1 > 0).any():
+        return "number", ""
+    sample = values_of(sample).drop_null()
     if len(sample) < min(len(cells), 200):  # mostly empty, so look at all that there is
         sample = spread(values_of(cells))
     if not len(sample):
@@ -115,7 +119,7 @@ def _are_codes(cells: pa.Array, unread: pa.Array) -> bool:
 
 
 def _usual_symbol(cells: pa.Array) -> str:
-    if plain_numbers(spread(cells, 50)) is not None:
+    if not (pa.types.is_string(cells.type) and holds(cells, SYMBOL_STARTS)):
         return ""
     sample = values_of(spread(cells, 50)).drop_null()
     signs = Counter(pc.extract_regex(sample, r"(?P<sign>[\p{Sc}%])").drop_null().field("sign").to_pylist())
@@ -171,27 +175,44 @@ def _likely_decimal(name: str, cells: pa.Array, votes: Counter[str], source: Sou
     )
 
 
-def _day_first(name: str, cells: pa.Array, votes: Counter[str], first: str | None) -> bool | None:
-    if first is None and votes["?"]:
+def _numbers(name: str, cells: pa.Array, decimal: str, unit: str) -> Column:
+    values, percent = parse_numbers(cells, decimal, unit), percentages(cells)
+    # 12% is 0.12, as in a spreadsheet, unless the bare numbers beside it are on the scale of 12.
+    bare = np.abs(values[~percent])
+    fractions = np.count_nonzero(bare > 1.5) <= 0.05 * np.count_nonzero(np.isfinite(bare))
+    if fractions:
+        values[percent] /= 100
+    notation = Notation(decimal=decimal, unit=unit, symbol=_usual_symbol(cells), fractions=bool(fractions), strays=())
+    return _with_strays(name, cells, Column("number", values, notation))
+
+
+def _dates(name: str, cells: pa.Array, votes: Counter[str], first: str | None, day_first: bool | None) -> Column:
+    """`first` is what the file shows, and `day_first` what the user has set."""
+    if day_first is None and first is not None:
+        day_first = first == "day"
+    if day_first is None and votes["?"]:
         text = pc.ascii_lower(values_of(cells))
         example = text.filter(matches(text, YEAR_LAST))[0].as_py()
         raise UserError(
             f"The dates in {name!r}, such as {example}, could have the day or the month first. "
             "Set data.day_first to true or false."
         )
-    return None if first is None else first == "day"
+    dots_tell = day_first is not False or not matches(values_of(spread(cells)), DOTTED).any()
+    notation = Notation(day_first=day_first, dots_tell=dots_tell, strays=())
+    return _with_strays(name, cells, Column("date", notation.read(cells, "date", name), notation))
 
 
-def _measured(name: str, cells: pa.Array, kind: str, notation: Notation) -> Column:
-    values = notation.read(cells, kind, name)
+def _with_strays(name: str, cells: pa.Array, column: Column) -> Column:
+    """Notes the cells that hold something, but no number or date."""
+    kind, values, notation = column.kind, column.values, column.notation
     if not np.isnan(values).any():
-        return Column(kind, values, notation.model_copy(update={"strays": ()}))
+        return column
     lost = values_of(cells.filter(np.isnan(values))).drop_null()
+    if not len(lost):
+        return column
     if kind == "number" and _are_codes(cells, lost):
         return _category(name, tidy(cells))
     notation = notation.model_copy(update={"strays": tuple(count_values(lost))[:200]})
-    if not len(lost):
-        return Column(kind, values, notation)
     examples = listed([repr(value[:30]) for value in lost.unique()[:3].to_pylist()])
     usable = "finite number" if kind == "number" else kind
     message = f"{name!r} has {counted(len(lost), 'cell')} with no {usable}, such as {examples}, read as missing."

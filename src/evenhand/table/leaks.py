@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from evenhand.findings import Finding, listed
-from evenhand.table.grouping import equal_pairs
+from evenhand.table.grouping import equal_pairs, in_blocks
 from evenhand.table.kinds import Column
 
 SAMPLE_ROWS = 6_000
 FEWEST_OF_A_CLASS = 6  # a smaller class is too often told apart by chance
 FEW_VALUES = 50
+LANDMARKS = np.array([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1])  # quantiles of each class
 COMBINED = {2: 40, 3: 16}  # pairs and triples are drawn from so many of the most telling columns
 
 
@@ -28,7 +29,8 @@ class LeakSearch:
         rank = np.arange(len(rows)) - np.repeat(np.cumsum(self.counts) - self.counts, self.counts)
         chosen = rank < max(20, SAMPLE_ROWS // max(len(self.counts), 1))
         self.sample, self.half = rows[by_class[chosen]], rank[chosen] % 2 == 0
-        self.labels = self.all_labels[by_class[chosen]]
+        self.labels = self.all_labels[by_class[chosen]]  # the sample is in order of class
+        self.glimpse = self.sample[:: max(1, len(self.sample) // (10 * len(self.counts) + 1))]
 
     def recodings(self, columns: Mapping[str, Column]) -> tuple[list[str], list[str]]:
         """Of the columns with one value for each class: those that tell all classes apart alone, and together."""
@@ -42,7 +44,7 @@ class LeakSearch:
 
     def _value_by_class(self, column: Column) -> list[int] | None:
         classes = len(self.counts)
-        if len(pd.unique(column.values.take(self.sample[:: max(1, len(self.sample) // 300)]))) > classes + 1:
+        if len(pd.unique(column.values.take(self.glimpse))) > classes + 1:
             return None
         codes = pd.factorize(column.values.take(self.rows))[0]
         # A blank may be one class's value, or a gap in the copy.
@@ -68,57 +70,84 @@ class LeakSearch:
         usable = sorted((name for name in codes if codes[name].max() < FEW_VALUES), key=lambda name: -purity((name,)))
         for size, most in COMBINED.items():
             names = max(combinations(usable[:most], size), key=purity, default=())
-            if names and (accuracy := self.telling_accuracy(cells(names, slice(None)), "category")) is not None:
+            if names and (accuracy := self._accuracies([cells(names, slice(None))[None]] * 2)[0]):
                 return tuple(name for name in columns if name in names), accuracy
         return None
 
-    def telling_accuracy(self, values: np.ndarray | pd.Series, kind: str) -> float | None:
-        """The accuracy of the sample's values alone on rows that they were not fitted to, if that is almost perfect."""
-        judged = self.counts >= FEWEST_OF_A_CLASS
-        if judged.sum() < 2:
-            return None
-        classes, sampled = len(self.counts), np.bincount(self.labels)
-        # One rule aims at accuracy and the other at every class alike: either can expose a leak.
-        weights, hits = (self.counts / sampled, judged / sampled), np.zeros((2, classes))
-        for fit in (self.half, ~self.half):
-            cells = self._cells(values, fit, kind)
-            seen = np.bincount(cells[fit] * classes + self.labels[fit], minlength=(cells.max() + 1) * classes)
-            for rule, weight in enumerate(weights):
-                guesses = (seen.reshape(-1, classes) * weight + 1e-12 * self.counts).argmax(axis=1)[cells[~fit]]
-                hits[rule] += np.bincount(self.labels[~fit], guesses == self.labels[~fit], classes)
-        recalls, shares = hits / sampled, self.counts / self.counts.sum()
-        accuracy, even_accuracy = recalls @ shares
-        if 1 - accuracy <= 0.1 * (1 - shares.max()) or min(even_accuracy, recalls[1, judged].mean()) >= 0.96:
-            return float(max(accuracy, even_accuracy))
-        return None
+    def telling_alone(self, columns: Mapping[str, Column]) -> dict[str, float]:
+        """The columns that predict the label almost perfectly, and how well."""
+        accuracies: dict[str, float] = {}
+        for names in in_blocks(columns, len(self.sample) * len(self.counts)):
+            numbers = np.array([_as_numbers(columns[name].values.take(self.sample)) for name in names])
+            are_codes = np.array([[columns[name].kind in ("category", "text")] for name in names])
+            nearest = (_nearest_landmarks(numbers, fit, self.labels) for fit in (self.half, ~self.half))
+            cells = [np.where(np.isnan(numbers), 0, 1 + np.where(are_codes, numbers, own)) for own in nearest]
+            accuracies.update(zip(names, self._accuracies([own.astype(int) for own in cells]), strict=True))
+        return {name: accuracy for name, accuracy in accuracies.items() if accuracy}
 
-    def _cells(self, values: np.ndarray | pd.Series, fit: np.ndarray, kind: str) -> np.ndarray:
-        """Rows in one cell get one guess. Numbers go to the nearest of a few landmarks from each class."""
-        codes, distinct = pd.factorize(values)
-        if kind in ("category", "text"):
-            return codes + 1
-        missing = codes < 0
-        numbers = np.asarray(values).astype(float)
-        usable = fit & ~missing
-        ordered = numbers[usable][np.lexsort((numbers[usable], self.labels[usable]))]
-        sizes = np.bincount(self.labels[usable])
-        sizes = sizes[sizes > 0, None]
-        places = np.cumsum(sizes)[:, None] - sizes + (sizes - 1) * np.array([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1])
-        landmarks = np.unique(ordered if len(distinct) <= FEW_VALUES else ordered[places.round().astype(int)])
-        return np.where(missing, 0, 1 + np.searchsorted(landmarks[:-1] / 2 + landmarks[1:] / 2, numbers))
+    def _accuracies(self, cells: list[np.ndarray]) -> list[float]:
+        """Each column's accuracy on rows that it was not fitted to, or 0 unless that is almost perfect.
+
+        Rows in one cell get one guess. `cells` has an array of columns by rows for each half that is fitted.
+        """
+        judged, sampled = self.counts >= FEWEST_OF_A_CLASS, np.bincount(self.labels)
+        if judged.sum() < 2:
+            return [0.0] * len(cells[0])
+        # One rule aims at accuracy and the other at every class alike: either can expose a leak.
+        weights = np.array([self.counts / sampled, judged / sampled])
+        recalls = (self._hits(cells[0], self.half, weights) + self._hits(cells[1], ~self.half, weights)) / sampled
+        shares = self.counts / self.counts.sum()
+        accuracy, even_accuracy = recalls @ shares
+        removes_errors = 1 - accuracy <= 0.1 * (1 - shares.max())
+        finds_all = np.minimum(even_accuracy, recalls[1][:, judged].mean(axis=1)) >= 0.96
+        return np.where(removes_errors | finds_all, np.maximum(accuracy, even_accuracy), 0).tolist()
+
+    def _hits(self, cells: np.ndarray, fit: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Right guesses among the other rows, by rule, column and class."""
+        classes, truth = len(self.counts), self.labels[~fit]
+        cells = cells + np.arange(len(cells))[:, None] * (cells.max() + 1)  # no two columns share a cell
+        seen = np.bincount((cells * classes + self.labels)[:, fit].ravel(), minlength=(cells.max() + 1) * classes)
+        guesses = (seen.reshape(-1, classes) * weights[:, None] + 1e-12 * self.counts).argmax(axis=2)
+        right = guesses[:, cells[:, ~fit]] == truth
+        hits = np.zeros((*right.shape[:2], classes))
+        present, starts = np.unique(truth, return_index=True)
+        hits[..., present] = np.add.reduceat(right, starts, axis=2)
+        return hits
+
+
+def _as_numbers(values: np.ndarray | pd.Series) -> np.ndarray:
+    """Categories are numbered from 0. A blank is NaN."""
+    if values.dtype == float:
+        return values
+    numbers = pd.factorize(values)[0] if isinstance(values, pd.Series) else values.astype(float)
+    return np.where(pd.isna(values), np.nan, numbers)
+
+
+def _nearest_landmarks(numbers: np.ndarray, fit: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Of columns by rows. The landmarks are a few fitted values from each class, or all if there are few values."""
+    are_few = (np.diff(np.sort(numbers)) > 0).sum(axis=1, keepdims=True) < FEW_VALUES
+    by_class = []
+    for own in np.split(numbers[:, fit], np.flatnonzero(np.diff(labels[fit])) + 1, axis=1):
+        last = np.maximum((~np.isnan(own)).sum(axis=1, keepdims=True) - 1, 0)
+        chosen = np.repeat(are_few, own.shape[1], axis=1)
+        np.put_along_axis(chosen, (last * LANDMARKS).round().astype(int), True, axis=1)
+        by_class.append(np.where(chosen, np.sort(own), np.nan))
+    landmarks = np.sort(np.hstack(by_class))
+    low, high = landmarks[:, :-1], landmarks[:, 1:]
+    borders = np.sort(np.where(low < high, low / 2 + high / 2, np.nan))
+    return np.array(list(map(np.searchsorted, borders, numbers)))
 
 
 def near_leaks(columns: Mapping[str, Column], search: LeakSearch, vouched: Collection[str]) -> list[Finding]:
     """Columns that predict the label almost perfectly. They may be real, so they stay."""
     findings, sources = [], {}
-    for name, column in columns.items():
-        if (accuracy := search.telling_accuracy(column.values.take(search.sample), column.kind)) is not None:
-            message = (
-                f"{name!r} alone predicts the label in {_percent(accuracy)} of rows. "
-                "If it is not known at the time of prediction, add it to data.drop."
-            )
-            findings.append(Finding("leak", name, message, doubt=name not in vouched))
-            sources[repr(name)] = pd.factorize(column.values, use_na_sentinel=False)[0]
+    for name, accuracy in search.telling_alone(columns).items():
+        message = (
+            f"{name!r} alone predicts the label in {_percent(accuracy)} of rows. "
+            "If it is not known at the time of prediction, add it to data.drop."
+        )
+        findings.append(Finding("leak", name, message, doubt=name not in vouched))
+        sources[repr(name)] = pd.factorize(columns[name].values, use_na_sentinel=False)[0]
     if not findings and (together := search.telling_together(columns)):
         message = (
             f"{listed([repr(name) for name in together[0]])} together predict the label in "

@@ -36,12 +36,14 @@ def open_rows(request: ReadRequest, schema: Schema) -> NewRows:
     spelled = match_names([*expected, *schema.file_columns], names)
     schema.require(spelled, request.path.name)
     used = {spelled[name] for name in schema.needed}
+    unused = [place for place, name in enumerate(names) if name not in used]
 
-    def batches() -> Iterator[pd.DataFrame]:
+    def batches() -> Iterator[pa.Table]:
         for batch in source.batches():
-            columns = zip(names, map(plain, batch.columns), strict=True)
-            table = pa.table({name: cells if name in used else as_text(cells) for name, cells in columns})
-            yield table.to_pandas(integer_object_nulls=True)
+            columns = batch.columns
+            for place in unused:
+                columns[place] = as_text(plain(columns[place]))
+            yield pa.table(columns, names=names)
 
     return NewRows(batches, source.decimal, source.findings)
 
@@ -53,7 +55,7 @@ def read_whole(request: ReadRequest, schema: Schema) -> tuple[pd.DataFrame, pd.S
     if not batches:
         raise UserError(f"{request.path.name} has no rows.")
     intake.refuse_ruined()
-    labels = [own for batch in batches if (own := schema.labels_of(batch.raw)) is not None]
+    labels = [own for batch in batches if (own := schema.labels_of(batch.written)) is not None]
     features = pd.concat((batch.features for batch in batches), ignore_index=True)
     return features, pd.concat(labels, ignore_index=True) if labels else None
 

@@ -43,11 +43,10 @@ from evenhand.table.screening import (
 )
 from evenhand.table.shares import real_shares
 from evenhand.table.splitting import training_rows
-from evenhand.table.table import Table
+from evenhand.table.table import Table, as_features
 from evenhand.table.vectors import find_vectors, part_names, split_vectors
 
 USUAL_DIVISION = SplitStage(split=SplitSettings(), seed=0)
-WIDE = 100  # so many columns are copied into one block, as taking rows costs time for each block
 
 
 @dataclass(frozen=True)
@@ -151,7 +150,7 @@ def _arrange(
     findings += reasons + idle
     require_columns(used, findings)
     findings += column_warnings(used, search, keep, settled or bool(found.findings))
-    features = pd.DataFrame({name: column.values for name, column in read.items()}, copy=len(read) > WIDE)
+    features = as_features({name: column.values for name, column in read.items()})
     return replace(found.table, features=features), used, [*found.findings, *findings, *copies]
 
 
@@ -172,6 +171,7 @@ def _read(settings: DataSettings, frame: pd.DataFrame | None) -> _TrainingFile:
     names = [part for name in names for part in (part_names(name, vectors[name]) if name in vectors else [name])]
     cells = split_vectors(cells, vectors)
     columns = type_columns(cells, declared, source, settings)
+    pa.default_memory_pool().release_unused()  # Arrow would keep the room that the text took
     clock = columns.get(roles.time or "")
     times = sortable_times(clock.values, roles.time, clock.kind) if clock else None
     rows = FileRows(as_strings(labels), numbers, groups, times, segments)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from evenhand.errors import UserError
 from evenhand.findings import listed
-from evenhand.reading.cells import from_pandas
+from evenhand.reading.cells import from_pandas, plain
 from evenhand.reading.names import distinct_names, match_names
 from evenhand.settings import Section
 from evenhand.table.label_values import LabelValues
@@ -16,6 +16,7 @@ from evenhand.table.notation import Notation, as_strings
 from evenhand.table.vectors import part_names, split_vectors
 
 Cells = dict[str, pa.Array]
+Written = pa.Table | pd.DataFrame  # new rows, as a file or a caller gives them
 PLAIN = Notation()
 
 
@@ -59,12 +60,12 @@ class Schema(Section):
             (order for order in (list(self.file_columns), self.inputs, self.needed) if len(order) == width), None
         )
 
-    def cells_of(self, raw: pd.DataFrame) -> Cells:
+    def cells_of(self, rows: Written) -> Cells:
         """The columns in use, as they were written."""
-        places, needed = self.places(raw), self.needed
+        places = self.places(rows)
         self.require(places)
-        columns = [column for _, column in raw.items()]
-        return split_vectors({name: from_pandas(columns[places[name]]) for name in needed}, self.vectors)
+        columns = rows.columns if isinstance(rows, pa.Table) else [column for _, column in rows.items()]
+        return split_vectors({name: _cells(columns[places[name]]) for name in self.needed}, self.vectors)
 
     def conform(self, raw: pd.DataFrame) -> pd.DataFrame:
         """The columns in use, typed as in training. It checks nothing: users' rows go through an `Intake`."""
@@ -72,13 +73,13 @@ class Schema(Section):
         columns = {name: self.notation(name).read(cells[name], kind, name) for name, kind in self.kinds.items()}
         return pd.DataFrame(columns).set_axis(raw.index)
 
-    def labels_of(self, raw: pd.DataFrame) -> pd.Series | None:
-        """Each row's label, spelled as in training, or missing. None if the frame has no label column."""
-        place = self.places(raw).get(self.target)
+    def labels_of(self, rows: Written) -> pd.Series | None:
+        """Each row's label, spelled as in training, or missing. None if there is no label column."""
+        place = self.places(rows).get(self.target)
         if place is None:
             return None
-        labels = Notation(levels=tuple(self.classes)).spelled(from_pandas(raw.iloc[:, place]))
-        return as_strings(labels).set_axis(raw.index).rename(self.target)
+        cells = _cells(rows[place] if isinstance(rows, pa.Table) else rows.iloc[:, place])
+        return as_strings(Notation(levels=tuple(self.classes)).spelled(cells)).rename(self.target)
 
     def require(self, present: Iterable[str], holder: str = "The table") -> None:
         found = set(present)
@@ -88,9 +89,9 @@ class Schema(Section):
                 f"{holder} lacks the {noun} {listed(missing, 20)}, which the model uses. Empty cells will do."
             )
 
-    def places(self, raw: pd.DataFrame) -> dict[str, int]:
+    def places(self, rows: Written) -> dict[str, int]:
         """Where each of the training table's columns is, of those that are there."""
-        names = distinct_names(map(str, raw.columns.tolist()))
+        names = rows.column_names if isinstance(rows, pa.Table) else distinct_names(map(str, rows.columns.tolist()))
         if names == [str(position) for position in range(len(names))] and not set(names) >= set(self.needed):
             names = self.names_by_position(len(names)) or names
         if not self.named:
@@ -98,3 +99,7 @@ class Schema(Section):
         place = {name: position for position, name in enumerate(names)}
         matched = match_names([*self.needed, self.target, *self.file_columns], names)
         return {name: place[spelling] for name, spelling in matched.items()}
+
+
+def _cells(column: pa.ChunkedArray | pd.Series) -> pa.Array:
+    return from_pandas(column) if isinstance(column, pd.Series) else plain(column)

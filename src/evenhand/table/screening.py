@@ -82,7 +82,7 @@ def without(named: Mapping[str, Value], names: Collection[str | None]) -> dict[s
 
 def _lacks_variety(name: str, column: Column) -> Finding | None:
     """A column with one value and some blanks is a tick box, and stays."""
-    if any(len(pd.unique(part)) > 1 for part in (column.values[:100], column.values)):
+    if any(len(pd.unique(part)) > 1 for part in (column.values[:10], column.values)):
         return None
     if pd.isna(column.values).all():
         return Finding("empty", name, f"{name!r} is empty, so it is left out.")

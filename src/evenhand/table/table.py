@@ -1,11 +1,19 @@
 """The user's table once it is typed, and its division into test rows and folds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evenhand.findings import Finding
+
+WIDE = 100  # so many columns are copied into one block, as taking rows costs time for each block
+
+
+def as_features(columns: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(columns, copy=len(columns) > WIDE)
 
 
 @dataclass(frozen=True)

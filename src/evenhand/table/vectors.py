@@ -46,7 +46,7 @@ def split_vectors(cells: Mapping[str, pa.Array], lengths: Mapping[str, int]) -> 
 def _holds_vectors(cells: pa.Array) -> bool:
     if not pa.types.is_string(cells.type):
         return is_number_list(cells)
-    if not holds(cells, "([{,; \t"):  # which spares thousands of plain columns the patterns
+    if not holds(cells, b"([{,; \t"):  # which spares thousands of plain columns the patterns
         return False
     sample = values_of(spread(cells, 200)).drop_null()
     vectors = matches(sample, VECTOR) & ~matches(sample, DEBIT)

@@ -67,8 +67,11 @@ def _in_streams(suspect: Suspect, clue: Clue, random: np.random.Generator) -> Su
 
 def _neighbours(moments: np.ndarray, streams: np.ndarray | None, far: float, random: np.random.Generator) -> Pairs:
     """A row's partner is of the next moment in its stream, and its rival is a good deal later."""
-    streams = np.zeros(len(moments), np.int64) if streams is None else streams
-    ranking = Ranking.of(np.where(moments < 0, -1, streams * len(moments) + moments), random)
+    if streams is None:
+        codes, streams = moments, np.zeros(len(moments), np.int64)
+    else:
+        codes = np.unique(streams * len(moments) + moments, return_inverse=True)[1]
+    ranking = Ranking.of(np.where(moments < 0, -1, codes), random)
     (places, partners), stream = ranking.with_next_code(), streams[ranking.order]
     lengths = np.bincount(stream)[stream[places]]
     rivals = partners + np.minimum(np.maximum(far * lengths, 20), lengths // 2).astype(int)

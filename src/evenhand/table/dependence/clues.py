@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from evenhand.table.encoding.quantities import Scale
-from evenhand.table.identifiers import is_whole
 from evenhand.table.kinds import Column
 
 MOST_COLUMNS = 200
@@ -24,10 +23,7 @@ class Clue:
     codes: np.ndarray  # each row's place among the distinct values, -1 for a blank; in order, for numbers and dates
     sizes: np.ndarray  # the rows of each value
     points: np.ndarray  # like values lie close. A column that is no feature has no dimensions
-
-    @property
-    def can_name(self) -> bool:
-        return self.kind in ("category", "code") or (self.kind == "number" and not (self.values % 1 > 0).any())
+    can_name: bool  # it holds categories or whole numbers
 
     @property
     def in_file_order(self) -> bool:
@@ -40,10 +36,10 @@ def gather_clues(
 ) -> list[Clue]:
     """Of a wide table, the columns that are likeliest to name or date a row: words, whole numbers, the outermost."""
     ranks = {
-        name: (column.kind == "number" and not is_whole(column), column.kind == "number", min(at, len(features) - at))
+        name: (column.kind == "number" and not column.is_whole, column.kind == "number", min(at, len(features) - at))
         for at, (name, column) in enumerate(features.items())
     }
-    chosen = sorted(ranks, key=ranks.__getitem__)[: min(MOST_COLUMNS, max(10, MOST_CELLS // len(rows)))]
+    chosen = set(sorted(ranks, key=ranks.__getitem__)[: min(MOST_COLUMNS, max(10, MOST_CELLS // len(rows)))])
     clues = [_clue(name, column, rows, random) for name, column in features.items() if name in chosen]
     return clues + [_clue(name, column, rows, None) for name, column in identifiers.items()]
 
@@ -57,7 +53,7 @@ def _clue(name: str, column: Column, rows: np.ndarray, random: np.random.Generat
     codes, distinct = pd.factorize(values, sort=kind in ("number", "date"))
     sizes = np.bincount(codes[codes >= 0], minlength=1)
     # Among quantities that are this far apart, no value is ten times as common as the usual one, but perhaps zero.
-    if is_whole(column) and len(sizes) > 20 and np.ptp(distinct) > 3 * len(sizes):
+    if column.is_whole and len(sizes) > 20 and np.ptp(distinct) > 3 * len(sizes):
         kind = "code" if np.sort(sizes)[-5] > 10 * np.median(sizes) else kind
     if random is None:
         points = np.empty((len(rows), 0))
@@ -68,7 +64,8 @@ def _clue(name: str, column: Column, rows: np.ndarray, random: np.random.Generat
     else:
         numbers = np.where(codes < 0, np.nan, values.to_numpy().astype(float))
         points = Scale.learn(numbers[:, None]).apply(numbers[:, None])
-    return Clue(name, kind, values, codes, sizes, points.astype(np.float32, copy=False))
+    can_name = column.kind == "category" or column.is_whole
+    return Clue(name, kind, values, codes, sizes, points.astype(np.float32, copy=False), can_name)
 
 
 def _text_points(texts: pd.Series, random: np.random.Generator) -> np.ndarray:

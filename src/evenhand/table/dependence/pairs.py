@@ -27,7 +27,7 @@ class Pairs:
         return Pairs(self.rows[which], self.partners[which], self.rivals[which])
 
     def thinned(self, most: int = MOST_PAIRS) -> "Pairs":
-        return self[:: 1 + len(self) // most]
+        return self[np.arange(0, len(self), 1 + len(self) // most)]  # a slice would keep all the others in memory
 
     def within(self, visible: np.ndarray) -> "Pairs":
         return self[visible[self.rows] & visible[self.partners] & visible[self.rivals]]
@@ -65,12 +65,13 @@ class Ranking:
 
     @classmethod
     def of(cls, codes: np.ndarray, random: np.random.Generator) -> "Ranking":
-        """Rows whose code is -1 are left out."""
+        """Codes are less than the number of rows. Rows whose code is -1 are left out."""
         shuffled = random.permutation(np.flatnonzero(codes >= 0))
-        order = shuffled[np.argsort(codes[shuffled], kind="stable")]
-        return cls(
-            order, np.searchsorted(codes[order], codes[order]), np.searchsorted(codes[order], codes[order], "right")
-        )
+        # Sorting the code and the place as one number is several times quicker than a stable argsort.
+        keys = codes[shuffled] * len(codes) + np.arange(len(shuffled))
+        ranks, places = np.divmod(np.sort(keys), len(codes))
+        bounds = np.append(np.flatnonzero(np.diff(ranks, prepend=-1)), len(ranks))
+        return cls(shuffled[places], np.repeat(bounds[:-1], np.diff(bounds)), np.repeat(bounds[1:], np.diff(bounds)))
 
     def with_next_code(self) -> tuple[np.ndarray, np.ndarray]:
         """Places, and for each a place of the next code. None serves twice, so that no row has many votes."""
