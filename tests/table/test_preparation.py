@@ -8,7 +8,8 @@ from evenhand.errors import UserError
 from evenhand.project.paths import Paths
 from evenhand.project.stages import prepare, split
 from evenhand.project.stages.handover import load
-from evenhand.settings import DataSettings, Execution, PrepareStage, SplitSettings, SplitStage
+from evenhand.settings import DataSettings, Execution, SplitSettings
+from evenhand.stage_settings import PrepareStage, SplitStage
 from evenhand.table.splitting import split_rows
 
 

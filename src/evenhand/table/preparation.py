@@ -15,7 +15,8 @@ from evenhand.reading.cells import plain, tidy, values_of
 from evenhand.reading.names import find_column
 from evenhand.reading.opening import open_source
 from evenhand.reading.source import READER, ReadRequest, Source
-from evenhand.settings import DataSettings, SplitSettings, SplitStage
+from evenhand.settings import DataSettings, SplitSettings
+from evenhand.stage_settings import SplitStage
 from evenhand.table.assembly import (
     FileRows,
     group_rows,

@@ -7,7 +7,7 @@ import numpy as np
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding, listed
-from evenhand.settings import SplitStage
+from evenhand.stage_settings import SplitStage
 from evenhand.table.dependence.clocks import suspected_clocks
 from evenhand.table.dependence.clues import Clue, gather_clues
 from evenhand.table.dependence.entities import suspected_entities
