@@ -24,6 +24,7 @@ class LeakSearch:
         """Only the labels at the positions `rows` are read."""
         self.rows, self.all_labels = rows, np.unique(labels[rows], return_inverse=True)[1]
         self.counts = np.bincount(self.all_labels)
+        self.judged = self.counts >= FEWEST_OF_A_CLASS
         shuffled = np.random.default_rng(0).permutation(len(rows))
         by_class = shuffled[np.argsort(self.all_labels[shuffled], kind="stable")]
         rank = np.arange(len(rows)) - np.repeat(np.cumsum(self.counts) - self.counts, self.counts)
@@ -40,7 +41,7 @@ class LeakSearch:
         copies = [name for name, own in by_class.items() if len(set(own)) == len(self.counts)]
         parts = [name for name, own in by_class.items() if 1 < len(set(own)) < len(self.counts)]
         spelled = len(set(zip(*(by_class[name] for name in parts), strict=True))) == len(self.counts)
-        return copies, parts if spelled and (self.counts >= FEWEST_OF_A_CLASS).sum() >= 3 else []
+        return copies, parts if spelled and self.judged.sum() >= 3 else []
 
     def _value_by_class(self, column: Column) -> list[int] | None:
         classes = len(self.counts)
@@ -90,9 +91,7 @@ class LeakSearch:
 
         Rows in one cell get one guess. `cells` has an array of columns by rows for each half that is fitted.
         """
-        judged, sampled = self.counts >= FEWEST_OF_A_CLASS, np.bincount(self.labels)
-        if judged.sum() < 2:
-            return [0.0] * len(cells[0])
+        judged, sampled = self.judged, np.bincount(self.labels)
         # One rule aims at accuracy and the other at every class alike: either can expose a leak.
         weights = np.array([self.counts / sampled, judged / sampled])
         recalls = (self._hits(cells[0], self.half, weights) + self._hits(cells[1], ~self.half, weights)) / sampled
@@ -140,6 +139,8 @@ def _nearest_landmarks(numbers: np.ndarray, fit: np.ndarray, labels: np.ndarray)
 
 def near_leaks(columns: Mapping[str, Column], search: LeakSearch, vouched: Collection[str]) -> list[Finding]:
     """Columns that predict the label almost perfectly. They may be real, so they stay."""
+    if search.judged.sum() < 2:
+        return []
     findings, sources = [], {}
     for name, accuracy in search.telling_alone(columns).items():
         message = (
