@@ -16,6 +16,7 @@ from evenhand.scoring.objective import Objective
 from evenhand.scoring.predictions import Predictions
 from evenhand.scoring.proportions import Proportion
 from evenhand.scoring.ranking import SCORE_METRICS
+from evenhand.stage_settings import of_stage
 
 SMALL = ("models=[softmax,tree]", "remedies=[none,threshold]", "refits=1", "split.folds=3")
 
@@ -162,7 +163,7 @@ def test_a_folds_labels_take_no_part_in_the_ranking_that_is_scored_on_it(study, 
     table, split, grid = done.comparison.prepared.table, done.comparison.split, done.comparison.grid
     labels = table.labels.copy()
     labels[split.folds[0].scored] ^= 1
-    settings = done.comparison.settings.of_stage("evaluate")
+    settings = of_stage(done.comparison.settings, "evaluate")
     spoiled = evaluate(replace(table, labels=labels), split, grid, settings, done.execution).merits
     for name, merits in done.comparison.evaluation.merits.items():
         assert spoiled[name][1] == merits[1] and spoiled[name][2] != merits[2]

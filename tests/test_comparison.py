@@ -16,6 +16,7 @@ from evenhand.comparing.resampling import resample_folds
 from evenhand.comparing.training import train_grid
 from evenhand.errors import UserError
 from evenhand.execution.fit_runner import FITTING_SOURCES
+from evenhand.stage_settings import of_stage
 from evenhand.versions import PACKAGE
 
 SMALL = ("models=[softmax,tree]", "remedies=[none,smote,threshold]")
@@ -42,11 +43,11 @@ def test_the_test_rows_take_no_part_in_any_choice(study, frame):
     features.iloc[split.test] = np.random.default_rng(0).normal(50, 50, (len(split.test), 2))
     labels[split.test] = labels[split.test][::-1]
     table = replace(prepared.table, features=features, labels=labels)
-    resampled = resample_folds(table, split, settings.of_stage("resample"), first.execution)
-    grid, _ = train_grid(resampled, settings.of_stage("train"), first.execution)
-    evaluation = evaluate(table, split, grid, settings.of_stage("evaluate"), first.execution)
+    resampled = resample_folds(table, split, of_stage(settings, "resample"), first.execution)
+    grid, _ = train_grid(resampled, of_stage(settings, "train"), first.execution)
+    evaluation = evaluate(table, split, grid, of_stage(settings, "evaluate"), first.execution)
     spoiled = replace(prepared, table=table)
-    verdict = crown(spoiled, split, grid, evaluation, settings.of_stage("champion"), first.execution).verdict
+    verdict = crown(spoiled, split, grid, evaluation, of_stage(settings, "champion"), first.execution).verdict
     pd.testing.assert_frame_equal(evaluation.leaderboard, first.comparison.evaluation.leaderboard)
     assert (verdict.name, verdict.cv) == (first.verdict.name, first.verdict.cv)
     assert verdict.expected.scores == first.verdict.expected.scores

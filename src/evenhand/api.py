@@ -14,8 +14,8 @@ from evenhand.project.output_folder import OutputFolder
 from evenhand.project.paths import Paths
 from evenhand.project.publishing import write_outputs
 from evenhand.project.python_call import Call, call_comparison
+from evenhand.project.tracking.describing import describe
 from evenhand.project.tracking.recorder import record
-from evenhand.project.tracking.records import describe
 from evenhand.report.notebook import notebook_view
 from evenhand.report.results import Results
 from evenhand.report.sections.segments import as_table

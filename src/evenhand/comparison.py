@@ -15,7 +15,8 @@ from evenhand.comparing.grid import Grid
 from evenhand.comparing.resampling import resample_folds
 from evenhand.comparing.training import Effort, train_grid
 from evenhand.findings import print_doubts
-from evenhand.settings import Execution, Settings, SplitStage
+from evenhand.settings import Execution, Settings
+from evenhand.stage_settings import of_stage
 from evenhand.table.preparation import Frames, Prepared, prepare
 from evenhand.table.splitting import split_rows
 from evenhand.table.table import Split
@@ -72,11 +73,11 @@ def run_comparison(
     def step(name: str, work: Callable[[Any], Result]) -> Result:
         started = time.perf_counter()
         with threadpool_limits(1):  # sums depend on how many threads share them, and results must not
-            result = work(settings.of_stage(name))
+            result = work(of_stage(settings, name))
         seconds[name] = time.perf_counter() - started
         return result
 
-    prepared = step("prepare", lambda own: prepare(own.data, frames, SplitStage(split=own.split, seed=own.seed)))
+    prepared = step("prepare", lambda own: prepare(own.data, frames, own))
     table = prepared.table
     split = step("split", lambda own: split_rows(table, own.split, own.seed))
     if execution.progress:

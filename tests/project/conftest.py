@@ -1,9 +1,11 @@
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from mlflow import MlflowClient
 
 from evenhand.project.publishing import track_and_conclude
+from evenhand.project.tracking.recorder import Recorder
 from evenhand.project.tracking.store import LocalStore
 from evenhand.settings import RegistrySettings
 
@@ -19,7 +21,8 @@ class Home:
         changes = {"seed": seed, "registry": RegistrySettings(**registry or {})}
         comparison = replace(study.comparison, settings=study.comparison.settings.model_copy(update=changes))
         how = study.execution.model_copy(update={"home": self.path, **execution})
-        track_and_conclude(comparison, paths or study.paths, how, save=lambda: None)
+        with closing(Recorder(how.home, how.jobs)) as recorder:
+            track_and_conclude(comparison, paths or study.paths, how, recorder, save=lambda: None)
 
     @property
     def client(self):

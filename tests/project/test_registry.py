@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from evenhand.project.paths import Paths
+from evenhand.project.tracking.describing import describe
 from evenhand.project.tracking.recorder import record
-from evenhand.project.tracking.records import describe
 from evenhand.project.tracking.store import LocalStore
 from evenhand.settings import RegistrySettings
 

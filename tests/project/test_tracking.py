@@ -20,8 +20,8 @@ from mlflow import MlflowClient
 from evenhand.errors import UserError
 from evenhand.files import read_csv
 from evenhand.project.tracking import store
+from evenhand.project.tracking.describing import describe, safe_names
 from evenhand.project.tracking.recorder import record
-from evenhand.project.tracking.records import describe, safe_names
 from evenhand.project.tracking.ui import open_ui
 
 CELLS, SCORED = 8, 6  # majority and knn take no class weights

@@ -1,18 +1,19 @@
 """The files that make a champion's folder an MLflow model which needs no Evenhand installed."""
 
 import hashlib
-import os
+import json
 import platform
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from io import BytesIO
+from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 import yaml
 
 from evenhand.champion.predictor import Predictor
-from evenhand.guest import leaving_no_trace
 from evenhand.versions import PACKAGE, installed
 
 CODE_FILES = "evenhand_*.zip"
@@ -36,22 +37,26 @@ def mlflow_files(predictor: Predictor, weights: bytes, libraries: Mapping[str, s
 
 
 def _describe(predictor: Predictor, package: str) -> str:
-    with leaving_no_trace():
-        os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-        from mlflow.models import Model, ModelSignature
-        from mlflow.pyfunc import add_to_model
-        from mlflow.types import ColSpec, Schema
-
+    """MLflow's documented MLmodel format. Its own writer would cost every save a second of imports."""
     types = {"O": "string", "f": "double", "b": "boolean"}
     answers = predictor.predict(pd.DataFrame(columns=predictor.schema.needed))
-    outputs = Schema([ColSpec(types[dtype.kind], name) for name, dtype in answers.dtypes.items()])
-    # Given the inputs, MLflow would match their names by its own stricter rules, and check each cell in Python.
-    metadata = {"champion": predictor.champion.name, "columns": predictor.schema.needed}
-    model = Model(signature=ModelSignature(outputs=outputs), metadata=metadata)
-    add_to_model(
-        model, f"{package}.pyfunc", code=f"{package}.zip", conda_env="conda.yaml", python_env="python_env.yaml"
-    )
-    return model.to_yaml()
+    outputs = [{"type": types[dtype.kind], "name": name, "required": True} for name, dtype in answers.dtypes.items()]
+    flavor = {
+        "loader_module": f"{package}.pyfunc",
+        "code": f"{package}.zip",
+        "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
+        "python_version": platform.python_version(),
+    }
+    model = {
+        "flavors": {"python_function": flavor},
+        "mlflow_version": installed("mlflow")["mlflow"],
+        "model_uuid": uuid4().hex,
+        "utc_time_created": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}",
+        # Given the inputs, MLflow would match their names by its own stricter rules, and check each cell in Python.
+        "signature": {"inputs": None, "outputs": json.dumps(outputs)},
+        "metadata": {"champion": predictor.champion.name, "columns": predictor.schema.needed},
+    }
+    return yaml.safe_dump(model)
 
 
 def _code(package: str) -> bytes:
@@ -67,6 +72,6 @@ def _code(package: str) -> bytes:
 def _pins(libraries: Mapping[str, str]) -> list[str]:
     pins = []
     for name, version in {"mlflow-skinny": installed("mlflow")["mlflow"], **libraries}.items():
-        patterns = XGBOOST_BUILDS if name.startswith("xgboost") else (name + "=={}",)
+        patterns = XGBOOST_BUILDS if name == "xgboost-cpu" else (name + "=={}",)
         pins += [pattern.format(version) for pattern in patterns]
     return list(dict.fromkeys(pins))

@@ -22,7 +22,8 @@ from evenhand.comparing.selection import Recipe
 from evenhand.execution.engines import in_parallel
 from evenhand.scoring.objective import Objective
 from evenhand.scoring.predictions import Predictions
-from evenhand.settings import ChampionStage, Execution
+from evenhand.settings import Execution
+from evenhand.stage_settings import ChampionStage
 from evenhand.table.embargo import before_a_gap
 from evenhand.table.preparation import Prepared
 from evenhand.table.table import Split, Table

@@ -21,7 +21,8 @@ from evenhand.learning.rows import Rows, Sample
 from evenhand.learning.sizing import sized
 from evenhand.learning.voting import Vote
 from evenhand.scoring.costs import cost_matrix
-from evenhand.settings import ModelSpec, ResampleStage
+from evenhand.settings import ModelSpec
+from evenhand.stage_settings import ResampleStage
 from evenhand.table.encoding import Encoder
 from evenhand.table.table import Table
 

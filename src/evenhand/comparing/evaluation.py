@@ -12,7 +12,8 @@ from evenhand.comparing.leaderboard import leaderboard, per_class, remedy_effect
 from evenhand.comparing.scorer import Scorer
 from evenhand.execution.engines import in_parallel
 from evenhand.scoring.objective import Objective
-from evenhand.settings import EvaluateStage, Execution
+from evenhand.settings import Execution
+from evenhand.stage_settings import EvaluateStage
 from evenhand.table.shares import real_shares
 from evenhand.table.table import Split, Table
 

@@ -9,7 +9,8 @@ from evenhand.deciding.calibration import ScoreKind
 from evenhand.errors import UserError
 from evenhand.learning.estimators import build, score_kind, takes_weights
 from evenhand.learning.voting import Vote
-from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec, RemedySpec, TrainStage, cell_name
+from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec, RemedySpec, cell_name
+from evenhand.stage_settings import TrainStage
 
 Pair = tuple[str, str]  # a model, and the remedy whose sample it is fitted on
 

@@ -11,7 +11,8 @@ from evenhand.learning.crossfit import FoldData
 from evenhand.learning.remedies import apply_remedy
 from evenhand.learning.rows import Rows, Sample
 from evenhand.scoring.costs import cost_matrix
-from evenhand.settings import Execution, RemedySpec, ResampleStage
+from evenhand.settings import Execution, RemedySpec
+from evenhand.stage_settings import ResampleStage
 from evenhand.table.encoding import Encoder
 from evenhand.table.table import Fold, Split, Table
 

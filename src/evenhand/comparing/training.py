@@ -17,7 +17,8 @@ from evenhand.execution.fit_runner import open_fit_runner
 from evenhand.execution.progress import say
 from evenhand.findings import counted
 from evenhand.learning.learners.forest import ACCELERATED
-from evenhand.settings import BASELINE, Execution, TrainStage
+from evenhand.settings import BASELINE, Execution
+from evenhand.stage_settings import TrainStage
 
 
 @dataclass(frozen=True)

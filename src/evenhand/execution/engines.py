@@ -70,15 +70,18 @@ def worker_count(jobs: int) -> int:
     return jobs if jobs > 0 else max(1, cpu_count() + 1 + jobs)
 
 
+def uses_workers(jobs: int) -> bool:
+    return worker_count(jobs) > 1 and not multiprocessing.current_process().daemon  # which may have no children
+
+
 def _choose(execution: Execution, shared: Any) -> Engine:
     workers = worker_count(execution.jobs)
     if execution.engine.name == "local":
-        may_have_children = not multiprocessing.current_process().daemon
-        return Pool(workers, shared) if workers > 1 and may_have_children else InProcess(shared)
+        return Pool(workers, shared) if uses_workers(execution.jobs) else InProcess(shared)
     if find_spec("distributed") is None:
         raise UserError(
             "engine=dask needs the package `distributed`, which is not installed. "
-            "Run `uv sync --extra dask` or `pip install distributed`, or set engine=local."
+            "Run `pip install distributed`, or set engine=local."
         )
     from evenhand.execution.cluster import DaskEngine
 

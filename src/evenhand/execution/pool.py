@@ -28,8 +28,8 @@ ATTEMPTS = 3
 class Pool:
     def __init__(self, workers: int, shared: Any) -> None:
         self._size, self._shared = workers, shared
-        self._idle: list[_Worker] = []
-        self._busy: dict[_Worker, int] = {}
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, int] = {}
 
     def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[tuple[int, Any]]:
         self._stop_busy()  # an earlier map may have been abandoned
@@ -38,7 +38,7 @@ class Pool:
         finished: list[tuple[int, Any]] = []
         while waiting or self._busy or finished:
             while waiting and len(self._busy) < self._size:
-                worker = self._idle.pop() if self._idle else _Worker(self._shared)
+                worker = self._idle.pop() if self._idle else Worker(self._shared)
                 self._busy[worker] = index = waiting.popleft()
                 worker.send(function, tasks[index])
             yield from finished  # only now, so that workers are busy while the caller handles results
@@ -56,7 +56,7 @@ class Pool:
             self._idle.pop().stop()
 
     def _collect(self) -> Iterator[tuple[int, Any]]:
-        by_pipe: dict[Any, _Worker] = {worker.pipe: worker for worker in self._busy}
+        by_pipe: dict[Any, Worker] = {worker.pipe: worker for worker in self._busy}
         for pipe in wait(by_pipe) if by_pipe else ():
             worker = by_pipe[pipe]
             result = worker.receive()
@@ -69,7 +69,7 @@ class Pool:
             self._busy.popitem()[0].stop()
 
 
-class _Worker:
+class Worker:
     def __init__(self, shared: Any) -> None:
         forks = sys.platform == "linux" and multiprocessing.get_start_method(allow_none=True) != "spawn"
         self._process, self.pipe = _fork(shared) if forks else _spawn(shared)

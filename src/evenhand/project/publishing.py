@@ -1,47 +1,40 @@
 """A finished comparison goes to an output folder, and to MLflow."""
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from evenhand.champion.predictor import Predictor
 from evenhand.champion.store import save_champion
 from evenhand.comparison import Comparison
-from evenhand.execution.engines import open_engine
-from evenhand.execution.workers import Crashed
 from evenhand.files import write_json
 from evenhand.project.paths import Paths
-from evenhand.project.tracking.recorder import TrackingError, fold_logs, record_outputs, record_scores
-from evenhand.project.tracking.records import POOL_VARIABLE, ComparisonRecord, describe
+from evenhand.project.tracking.describing import describe
+from evenhand.project.tracking.recorder import Recorder, TrackingError
 from evenhand.report.documents import write_report
 from evenhand.report.tables import write_tables
 from evenhand.report.terminal import closing_lines
-from evenhand.settings import EngineSettings, Execution
+from evenhand.report.vega import Renderer
+from evenhand.settings import Execution
 
 
-def write_outputs(comparison: Comparison, predictor: Predictor, paths: Paths, execution: Execution) -> None:
+def write_outputs(
+    comparison: Comparison, predictor: Predictor, paths: Paths, execution: Execution, renderer: Renderer | None = None
+) -> None:
     write_tables(comparison.prepared.table, comparison.grid, comparison.evaluation, paths.reports)
     write_json(paths.reports / "metrics.json", comparison.verdict.metrics)
     save_champion(predictor, paths.champion)
-    write_report(comparison, paths.reports, paths.champion, execution)
+    write_report(comparison, paths.reports, paths.champion, execution, renderer)
 
 
-def track_and_conclude(comparison: Comparison, paths: Paths, execution: Execution, save: Callable[[], None]) -> None:
-    """`save` puts the outputs in `paths`. A worker logs the scores meanwhile or, with one job, they wait for it."""
-    shared = (execution.home, describe(comparison, paths, execution), os.getpid())
-    with open_engine(execution.model_copy(update={"engine": EngineSettings()}), shared) as engine:
-        logging = engine.map(_attempt, [None, record_scores])
-        outcomes = [next(logging)[1]]  # an engine starts its next task before it hands back a finished one
-        save()
-        outcomes += [outcome for _, outcome in logging]
-        if not any(outcomes):
-            outcomes = [outcome for _, outcome in engine.map(_attempt, [record_outputs])]
-    fold_logs(execution.home)
-    said = next(filter(None, outcomes))
-    if not isinstance(said, list):
-        warn_unrecorded(said.reason if isinstance(said, Crashed) else said, execution.command)
+def track_and_conclude(
+    comparison: Comparison, paths: Paths, execution: Execution, recorder: Recorder, save: Callable[[], None]
+) -> None:
+    """`save` puts the outputs in `paths`."""
+    try:
+        said = recorder.record(describe(comparison, paths, execution), save)
+    except TrackingError as error:
+        warn_unrecorded(error, execution.command)
         said = []
     report, model = (_shown(execution.out / place) for place in ("reports/report.html", "models/champion"))
     print("", *closing_lines(comparison, execution), f"Report: {report}", f"Model: {model}", *said, sep="\n")
@@ -55,16 +48,6 @@ def warn_unrecorded(cause: object, command: str) -> None:
         f"and run {retry}; no cross-validation fit is repeated.",
         file=sys.stderr,
     )
-
-
-def _attempt(shared: tuple[Path, ComparisonRecord, int], step: Callable[[Path, ComparisonRecord], Any] | None) -> Any:
-    home, described, caller = shared
-    if os.getpid() != caller:  # a pool is a third quicker, and a worker's ends with it
-        os.environ.setdefault(POOL_VARIABLE, "QueuePool")
-    try:
-        return step(home, described) if step else None
-    except TrackingError as error:
-        return error
 
 
 def _shown(path: Path) -> Path:

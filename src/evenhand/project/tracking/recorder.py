@@ -5,13 +5,15 @@ import logging
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evenhand.execution.aside import Aside
 from evenhand.guest import leaving_no_trace
-from evenhand.project.tracking.records import ComparisonRecord
+from evenhand.project.tracking.records import POOL_VARIABLE, ComparisonRecord
 
 if TYPE_CHECKING:
     from evenhand.project.tracking.runs import Runs
@@ -27,19 +29,55 @@ class TrackingError(Exception):
     """MLflow did not record the comparison."""
 
 
+class Recorder:
+    """With more than one job, a process of its own gets MLflow ready while the comparison runs."""
+
+    def __init__(self, home: Path, jobs: int) -> None:
+        self._home, self._aside = home, Aside(jobs)
+        self._aside.start(partial(_get_ready, home, os.getpid()))
+
+    def record(self, comparison: ComparisonRecord, save: Callable[[], None]) -> list[str]:
+        """`save` writes the outputs, while the scores are logged. Says what was done."""
+        self._aside.start(partial(_record_scores, self._home, comparison))
+        save()
+        self._aside.wait()
+        self._aside.start(partial(_record_outputs, self._home, comparison))
+        return self._aside.wait()
+
+    def close(self) -> None:
+        """The process ends with the store open. SQLite makes it one file again when its last connection closes."""
+        self._aside.close()
+        for log in self._home.glob("*mlflow.db-wal"):
+            with suppress(sqlite3.Error), closing(sqlite3.connect(log.with_suffix(".db"))) as connection:
+                connection.execute("PRAGMA schema_version").fetchall()
+
+
 def record(home: Path, comparison: ComparisonRecord) -> list[str]:
     """Takes up where any earlier attempt stopped, and says what was done."""
-    record_scores(home, comparison)
-    return record_outputs(home, comparison)
+    _record_scores(home, comparison)
+    return _record_outputs(home, comparison)
 
 
-def record_scores(home: Path, comparison: ComparisonRecord) -> None:
-    """Most of the work. It reads no output file, so it can be done while they are written."""
+def _get_ready(home: Path, caller: int) -> None:
+    """The slow part, which changes nothing on disk. A fault in it shows again when the comparison is recorded."""
+    if os.getpid() == caller:
+        return
+    gc.disable()
+    os.environ.setdefault(POOL_VARIABLE, "QueuePool")  # a pool is a third quicker, and this one ends with the process
+    with suppress(Exception), quietly():
+        import evenhand.project.tracking.runs  # noqa: F401
+        from evenhand.project.tracking.store import LocalStore, blank_store
+
+        if not (os.environ.get("MLFLOW_TRACKING_URI") or LocalStore.of(home).exists):
+            blank_store()
+
+
+def _record_scores(home: Path, comparison: ComparisonRecord) -> None:
     with _runs(home) as runs:
         runs.log_scores(comparison)
 
 
-def record_outputs(home: Path, comparison: ComparisonRecord) -> list[str]:
+def _record_outputs(home: Path, comparison: ComparisonRecord) -> list[str]:
     with _runs(home) as runs:
         return runs.log_outputs(comparison)
 
@@ -47,13 +85,6 @@ def record_outputs(home: Path, comparison: ComparisonRecord) -> list[str]:
 def record_summary(home: Path, sweep: str, reports: Path) -> None:
     with _runs(home) as runs:
         runs.log_summary(sweep, reports)
-
-
-def fold_logs(home: Path) -> None:
-    """After a worker ended with the store open. SQLite makes it one file again when its last connection closes."""
-    for log in home.glob("*mlflow.db-wal"):
-        with suppress(sqlite3.Error), closing(sqlite3.connect(log.with_suffix(".db"))) as connection:
-            connection.execute("PRAGMA schema_version").fetchall()
 
 
 @contextmanager
