@@ -137,7 +137,7 @@ def killed_at(owner, name, call, work):
 
 @forks
 def test_kills_while_making_the_store_and_while_logging_leave_one_whole_record(described, home):
-    killed_at(store, "_blank_store", 1, lambda: record(home.path, described))
+    killed_at(store, "blank_store", 1, lambda: record(home.path, described))
     assert not (home.path / "mlflow.db").exists()
     killed_at(MlflowClient, "set_terminated", 3, lambda: record(home.path, described))
     assert sorted(run.info.status for run in home.runs("cell")) == ["FINISHED", "FINISHED", "RUNNING"]
@@ -172,7 +172,7 @@ def users_store(file, older):
     """One that MLflow made for the user. An older one lacks the newest tables, and MLflow would add them."""
     file.parent.mkdir(exist_ok=True)
     with closing(sqlite3.connect(file)) as connection:
-        store._blank_store().backup(connection)
+        store.blank_store().backup(connection)
         if older:
             connection.executescript("DROP TABLE webhooks; UPDATE alembic_version SET version_num = '770bee3ae1dd'")
     return file.read_bytes()

@@ -6,6 +6,8 @@ import io
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from evenhand.errors import UserError
@@ -26,6 +28,17 @@ def print_any_text() -> None:
 def exit_quickly() -> None:
     """Spares the last garbage collection, a third of a second once scikit-learn is loaded. Exit handlers still run."""
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """For Evenhand's own processes. A third of the time of large imports goes on looking for garbage among them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def import_from(*folders: Path) -> None:

@@ -8,7 +8,7 @@ from evenhand.project.configuration.request import Request
 from evenhand.project.location import Project
 from evenhand.project.output_folder import OutputFolder
 from evenhand.project.paths import Paths
-from evenhand.project.process import import_from
+from evenhand.project.process import import_from, importing
 from evenhand.project.tracking.recorder import Recorder
 from evenhand.report.vega import Renderer
 
@@ -28,9 +28,9 @@ def run(request: Request, project: Project) -> "Comparison":
         closing(Recorder(execution.home, execution.jobs)) as recorder,
         Renderer(execution.home if execution.cache_gb else None) as renderer,
     ):
-        # These take seconds of one core, in which the recorder and the renderer get ready on the others.
-        from evenhand.comparison import run_comparison
-        from evenhand.project.publishing import track_and_conclude, write_outputs
+        with importing():  # seconds of one core, in which the recorder and the renderer get ready on the others
+            from evenhand.comparison import run_comparison
+            from evenhand.project.publishing import track_and_conclude, write_outputs
 
         comparison, predictor = run_comparison(request.settings, execution)
 

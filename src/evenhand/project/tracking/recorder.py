@@ -1,6 +1,5 @@
 """Records a comparison in MLflow, which is imported only then."""
 
-import gc
 import logging
 import os
 import re
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from evenhand.execution.aside import Aside
 from evenhand.guest import leaving_no_trace
+from evenhand.project.process import importing
 from evenhand.project.tracking.records import POOL_VARIABLE, ComparisonRecord
 
 if TYPE_CHECKING:
@@ -62,9 +62,8 @@ def _get_ready(home: Path, caller: int) -> None:
     """The slow part, which changes nothing on disk. A fault in it shows again when the comparison is recorded."""
     if os.getpid() == caller:
         return
-    gc.disable()
     os.environ.setdefault(POOL_VARIABLE, "QueuePool")  # a pool is a third quicker, and this one ends with the process
-    with suppress(Exception), quietly():
+    with suppress(Exception), quietly(), importing():
         import evenhand.project.tracking.runs  # noqa: F401
         from evenhand.project.tracking.store import LocalStore, blank_store
 
@@ -103,7 +102,7 @@ def quietly() -> Iterator[None]:
 @contextmanager
 def _runs(home: Path) -> Iterator["Runs"]:
     try:
-        with quietly(), _without_collecting():
+        with quietly():
             from evenhand.project.tracking.connection import connected
             from evenhand.project.tracking.runs import Runs
 
@@ -112,15 +111,3 @@ def _runs(home: Path) -> Iterator["Runs"]:
     except Exception as error:  # the store, the disk or the network: the run reports it and goes on
         without_passwords = re.sub(r"://[^/\s]*@", "://", (str(error) or repr(error)).splitlines()[0])
         raise TrackingError(without_passwords) from error
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Half the time of importing MLflow goes on looking for garbage among its new objects."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
