@@ -4,7 +4,6 @@ import argparse
 import errno
 import os
 import re
-import shlex
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -83,20 +82,9 @@ def _stage(options: argparse.Namespace) -> None:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from evenhand.project.configuration.request import read_arguments, resolve
-    from evenhand.project.scaffold import check_free, create_project
-    from evenhand.table.preparation import prepare
+    from evenhand.project.commands import init
 
-    check_free(options.folder)
-    named = {"data.path": str(options.data), "data.target": options.target, "data.sheet": options.sheet}
-    given = named | read_arguments(options.settings)
-    if others := [key for key in given if not key.startswith("data.")]:
-        raise UserError(f"init takes only data.* settings. Set {others[0]} in the new project's params.yaml.")
-    data = resolve(Project(options.folder.resolve(), exists=False), given, "evenhand init").settings.data
-    target = prepare(data).schema.target  # a wrong file or column stops here, before anything is written
-    create_project(options.folder, data.model_copy(update={"target": target}))
-    print(f"Made a project that predicts {target!r}. Its settings are in params.yaml. Next:")
-    print(f"  cd {shlex.quote(str(options.folder))}\n  dvc repro")
+    init.run(options.folder, options.data, options.target, options.sheet, options.settings)
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -123,14 +111,14 @@ def _ui(options: argparse.Namespace) -> None:
 
 class _HelpWithSettings(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, *_: Any, **__: Any) -> None:
+        from evenhand.project.configuration.keys import DEFAULTS, GROUP_OF
         from evenhand.project.configuration.overrides import as_text
-        from evenhand.project.configuration.validation import known_keys
 
         project = replace(Project.around(Path.cwd()), config_dir=namespace.config_dir)
         print(f"{parser.format_help()}\nsettings, with their defaults:")
-        print("\n".join(f"  {key}={as_text(default)}" for key, default in known_keys().items()))
+        print("\n".join(f"  {key}={as_text(default)}" for key, default in DEFAULTS.items()))
         print("  model.<name>.<parameter>, remedy.<name>.<parameter>\n")
-        for key, group in {"models": "model", "remedies": "remedy", "preset": "preset", "engine": "engine"}.items():
+        for key, group in GROUP_OF.items():
             print(textwrap.fill(f"{key}: {', '.join(project.options(group))}", 100, subsequent_indent="  "))
         parser.exit()
 

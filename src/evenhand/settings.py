@@ -192,12 +192,17 @@ class EngineSettings(Section):
     address: str | None = None
 
 
-class Execution(Section):
-    """How the work is carried out. No result depends on it, so no DVC stage does."""
+class Resources(Section):
+    """What the user lets a run use."""
 
     jobs: int = -1
     engine: EngineSettings = EngineSettings()
     cache_gb: float = Field(default=5.0, ge=0)
+
+
+class Execution(Resources):
+    """How the work is carried out. No result depends on it, so no DVC stage does."""
+
     home: Path = Path()  # holds the fit cache and the MLflow store
     progress: bool = True
     command: str = "dvc repro"  # reproduces the run

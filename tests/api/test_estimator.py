@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import evenhand
-from evenhand.project.configuration.validation import known_keys
+from evenhand.project.configuration.keys import DEFAULTS
 
 TINY = {"models": ["softmax"], "remedies": ["none"], "split": {"folds": 2}, "jobs": 1, "cache_gb": 0}
 
@@ -20,7 +20,7 @@ def test_scikit_learns_contract(estimator, check):
 
 
 def test_it_takes_every_setting_that_bears_on_a_fit():
-    sections = {key.partition(".")[0] for key in known_keys()} - {"out", "registry"}
+    sections = {key.partition(".")[0] for key in DEFAULTS} - {"out", "registry"}
     assert set(evenhand.EvenhandClassifier().get_params()) == sections | {"model", "remedy", "progress"}
 
 

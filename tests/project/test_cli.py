@@ -6,7 +6,7 @@ import yaml
 
 from evenhand.cli import main
 from evenhand.project.commands import run
-from evenhand.project.configuration.validation import known_keys
+from evenhand.project.configuration.keys import DEFAULTS
 from evenhand.project.location import BUNDLED
 
 LEARNER_LIBRARIES = {"numpy", "pandas", "sklearn", "xgboost", "lightgbm", "imblearn", "mlflow"}
@@ -76,4 +76,4 @@ def test_a_users_report_stops_the_run_before_any_work(folder, capsys, monkeypatc
 
 def test_the_manual_has_every_setting():
     manual = (BUNDLED / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert [key for key in known_keys() if f"`{key}`" not in manual] == []
+    assert [key for key in DEFAULTS if f"`{key}`" not in manual] == []

@@ -21,7 +21,8 @@ from evenhand.execution.workers import follow_parent
 from evenhand.files import write_text
 from evenhand.project.commands.run import run
 from evenhand.project.configuration.composition import Launched, launch
-from evenhand.project.configuration.overrides import REMOVE, as_text
+from evenhand.project.configuration.keys import REMOVE
+from evenhand.project.configuration.overrides import as_text
 from evenhand.project.configuration.request import Request, layer, request_from
 from evenhand.project.configuration.sweep_request import SweepRequest, read_sweep
 from evenhand.project.location import Project

@@ -23,10 +23,9 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evenhand.errors import UserError
-from evenhand.project.configuration.overrides import LEARNER_GROUPS, LISTED_IN
+from evenhand.project.configuration.keys import GROUP_OF, GROUPS, LEARNER_GROUPS, section_of
 from evenhand.project.location import Project
 
-GROUPS = ("preset", "engine")
 _PRIMARY = "evenhand_primary"
 _ONE_AT_A_TIME = RLock()
 _LABEL_KEYS = ("data", "costs", "require")
@@ -50,29 +49,29 @@ class Launched:
 def compose_settings(project: Project, overrides: dict[str, Any]) -> dict[str, Any]:
     """The files of `conf/` with dotted keys set over them."""
     with _hydra(project):
-        arguments = [_argument(key, [value]) for key, value in overrides.items()]
-        return _plain(compose(_PRIMARY, arguments, return_hydra_config=True))
+        return _plain(_compose(overrides))
 
 
 def compose_groups(project: Project, groups: dict[str, str]) -> dict[str, Any]:
     """The files of `conf/` under a preset and an engine. It is remembered, as a program may ask hundreds of times."""
-    files = [file for folder in project.conf_folders for file in folder.rglob("*.yaml")]
-    return deepcopy(_composed(project, tuple(groups.items()), tuple(file.read_bytes() for file in files), tuple(files)))
+    files = tuple((file, file.read_bytes()) for folder in project.conf_folders for file in folder.rglob("*.yaml"))
+    return deepcopy(_composed(project, tuple(groups.items()), files))
 
 
 @lru_cache(8)
-def _composed(project: Project, groups: tuple[tuple[str, str], ...], *_files: object) -> dict[str, Any]:
+def _composed(project: Project, groups: tuple[tuple[str, str], ...], _files: object) -> dict[str, Any]:
     return compose_settings(project, dict(groups))
 
 
 def hydra_settings(project: Project, overrides: dict[str, Any]) -> dict[str, Any]:
     """Hydra's own: its launcher, its sweeper and so on."""
     with _hydra(project):
-        arguments = [_argument(key, [value]) for key, value in overrides.items()]
-        own: Any = OmegaConf.to_container(
-            compose(_PRIMARY, arguments, return_hydra_config=True).hydra, enum_to_str=True
-        )
+        own: Any = OmegaConf.to_container(_compose(overrides).hydra, enum_to_str=True)
         return own
+
+
+def _compose(overrides: dict[str, Any]) -> DictConfig:
+    return compose(_PRIMARY, [_argument(key, [value]) for key, value in overrides.items()], return_hydra_config=True)
 
 
 def launch(project: Project, choices: dict[str, list[Any]], job: Callable[[Launched], float], work: Path) -> None:
@@ -110,13 +109,12 @@ def expand_sweep(project: Project, key: str, text: str) -> list[Any] | None:
 
 def _matches(project: Project, key: str, pattern: Glob) -> list[str]:
     """Among a group's names or, for a table, among files."""
-    groups = {listed: group for group, listed in LISTED_IN.items()} | {group: group for group in GROUPS}
-    if key in groups:
-        names = list(project.options(groups[key]))
+    if key in GROUP_OF:
+        names = list(project.options(GROUP_OF[key]))
     elif key == "data.path":
         names = sorted({file for include in pattern.include for file in glob.glob(include)})  # noqa: PTH207
     else:
-        raise UserError(f"glob() does not apply to {key}. It chooses among {', '.join(groups)} or data.path.")
+        raise UserError(f"glob() does not apply to {key}. It chooses among {', '.join(GROUP_OF)} or data.path.")
     if not (found := pattern.filter(names)):
         raise UserError(f"Nothing matches glob({', '.join(pattern.include)}) for {key}.")
     return found
@@ -124,9 +122,8 @@ def _matches(project: Project, key: str, pattern: Glob) -> list[str]:
 
 @contextmanager
 def _hydra(project: Project) -> Iterator[None]:
-    folders: list[Path] = project.conf_folders
     store = ConfigStore.instance()
-    search = [f"file://{_literal(folder.as_posix())}" for folder in folders]
+    search = [f"file://{_literal(folder.as_posix())}" for folder in project.conf_folders]
     store.store(_PRIMARY, {"defaults": ["config", "_self_"], "hydra": {"searchpath": search}})
     entries = [{f"/{group}@{group}.{name}": name} for group in LEARNER_GROUPS for name in project.options(group)]
     store.store("catalogue", {"defaults": [*entries, "_self_"]}, package="_global_")
@@ -169,7 +166,7 @@ def _argument(key: str, values: list[Any]) -> str:
     """An override in Hydra's grammar. `++` sets a key whether or not a file holds it."""
     if key in GROUPS or "/" in key:
         return f"{key}={','.join(values)}"
-    literal = key.split(".")[0] in _LABEL_KEYS
+    literal = section_of(key) in _LABEL_KEYS
     text = values.text if isinstance(values, Swept) else ",".join(_element(value, literal) for value in values)
     return f"{'' if key.startswith('hydra.') else '++'}{key}={text}"
 

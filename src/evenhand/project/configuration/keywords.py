@@ -9,37 +9,39 @@ import numpy as np
 import pandas as pd
 
 from evenhand.errors import UserError
-from evenhand.project.configuration.composition import GROUPS, compose_groups
-from evenhand.project.configuration.masking import unused_settings
-from evenhand.project.configuration.overrides import LEARNER_GROUPS
-from evenhand.project.configuration.params import dotted
-from evenhand.project.configuration.request import Request, check_setting, takes_null
-from evenhand.project.configuration.validation import check_names, validate
+from evenhand.project.configuration.composition import compose_groups
+from evenhand.project.configuration.keys import GROUPS, LEARNER_GROUPS, dotted, is_learners, takes_null
+from evenhand.project.configuration.notes import unused_settings
+from evenhand.project.configuration.request import Request
+from evenhand.project.configuration.validation import check_names, check_setting, validate
 from evenhand.project.location import Project
-from evenhand.settings import NO_REMEDY, Execution
-
-GROUP_OF = {"models": "model", "remedies": "remedy"}
+from evenhand.settings import NO_REMEDY
 
 
 def request_from_keywords(project: Project, keywords: Mapping[str, Any], progress: bool) -> Request:
     """The project's `conf/` is read, so that its models can be named. Its `params.yaml` describes another table."""
-    named = {key: keywords[key] for key in GROUP_OF if isinstance(keywords.get(key), Mapping)}
-    plain = _plain({key: list(value) if key in named else value for key, value in keywords.items()})
-    given = {"engine" if key == "engine.name" else key: value for key, value in dotted(plain)}
+    objects = {key: keywords[key] for key in LEARNER_GROUPS.values() if isinstance(keywords.get(key), Mapping)}
+    given = _checked(project, {**keywords, **{key: list(named) for key, named in objects.items()}})
+    composed = compose_groups(project, {key: given.pop(key) for key in GROUPS if key in given})
+    for group, listed in LEARNER_GROUPS.items():
+        composed[group] |= _entries(group, objects.get(listed, {}), composed[group])
+    for key in sorted(given, key=lambda key: not key.endswith("._target_")):  # a new class first, as it clears the rest
+        _set(composed, key, given[key])
+    settings, execution = validate(composed, project.root, names_remedies="remedies" in given)
+    own = {"out": project.root, "command": "evenhand.compare(...)", "progress": progress}
+    return Request(settings, execution.model_copy(update=own), unused_settings(settings, given))
+
+
+def _checked(project: Project, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Under dotted keys, less those that None leaves to `conf/`."""
+    given = {"engine" if key == "engine.name" else key: value for key, value in dotted(_plain(keywords))}
     given = {key: value for key, value in given.items() if value is not None or ("." in key and takes_null(key))}
     if "out" in given:
         raise UserError("out is a setting of `evenhand run`. In Python, call the result's save(folder).")
     for key, value in given.items():
-        if key.partition(".")[0] not in LEARNER_GROUPS:
+        if not is_learners(key):
             check_setting(project, key, [value], "in this call")
-    composed = compose_groups(project, {key: given.pop(key) for key in GROUPS if key in given})
-    for key, objects in named.items():
-        composed[GROUP_OF[key]] |= _entries(GROUP_OF[key], objects, composed[GROUP_OF[key]])
-    for key, value in sorted(given.items(), key=lambda item: not item[0].endswith("._target_")):
-        _set(composed, key, value)
-    settings, how = validate(composed, names_remedies="remedies" in given)
-    own = {"out": project.root, "home": project.root, "command": "evenhand.compare(...)", "progress": progress}
-    return Request(settings, Execution.model_validate(how | own), unused_settings(settings, given))
+    return given
 
 
 def _entries(group: str, objects: Mapping[str, Any], catalogue: dict[str, Any]) -> dict[str, Any]:
@@ -53,14 +55,14 @@ def _entries(group: str, objects: Mapping[str, Any], catalogue: dict[str, Any]) 
             entries[name] = deepcopy(catalogue[given or name])
         else:
             entries[name] = {"_target_": given}
-    if group == "remedy" and entries.get(NO_REMEDY, catalogue[NO_REMEDY]) != catalogue[NO_REMEDY]:
+    if group == "remedy" and NO_REMEDY in entries and entries[NO_REMEDY] != catalogue[NO_REMEDY]:
         raise UserError(f"The remedy {NO_REMEDY!r} is what all others are compared with. Give yours another name.")
     return entries
 
 
 def _set(composed: dict[str, Any], key: str, value: Any) -> None:
     *sections, name = key.split(".")
-    if key.partition(".")[0] in LEARNER_GROUPS:
+    if is_learners(key):
         if len(sections) < 2:
             raise UserError(f"{key} is not a setting. Set models or remedies, or {{name: {{parameter: value}}}}.")
         if name == "_target_" and _target_of(composed[sections[0]].get(sections[1])) != value:

@@ -4,23 +4,7 @@ import re
 from typing import Any
 
 from evenhand.errors import UserError
-
-LEARNER_GROUPS = ("model", "remedy")
-LISTED_IN = {"model": "models", "remedy": "remedies"}
-REMOVE = "~"  # before a key, and kept as part of it
-LIST_KEYS = (
-    "models",
-    "remedies",
-    "costs",
-    "require",
-    "data.categorical",
-    "data.drop",
-    "data.keep",
-    "data.text",
-    "data.prevalence",
-    "data.segments",
-    "race.rungs",
-)
+from evenhand.project.configuration.keys import LIST_KEYS, REMOVE, is_learners, section_of
 
 _QUOTED = re.compile(r"""\s*(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote))[^\\])*)(?P=quote)\s*(?=[,\]}]|$)""")
 _BARE = re.compile(r"(?:\$\{[^{}]*\}|\[[^\[\]]*\]|[^\[\]{},])*")
@@ -36,14 +20,11 @@ def split_argument(argument: str) -> tuple[str, str]:
     return key.lstrip("+"), "" if key.startswith(REMOVE) else text
 
 
-def is_hydras(key: str) -> bool:
-    return key.startswith(("hydra.", "hydra/"))
-
-
 def read_value(key: str, text: str) -> Any:
     """The value in a single run. Commas make a list only where the setting can be one."""
-    takes_list = key in LIST_KEYS or key.startswith(("model.", "remedy."))
-    if not (takes_list or _QUOTED.fullmatch(text) or ("." not in key and text.startswith("{"))):
+    takes_list = key in LIST_KEYS or is_learners(key)
+    is_section = "." not in key and text.startswith("{")
+    if not (takes_list or is_section or _QUOTED.fullmatch(text)):
         return None if text in ("null", "") else text
     values = read_choices(key, text)
     return values[0] if len(values) == 1 else values
@@ -51,7 +32,7 @@ def read_value(key: str, text: str) -> Any:
 
 def read_choices(key: str, text: str) -> list[Any]:
     """The values that a sweep tries: those between the outermost commas."""
-    typed = key.split(".")[0] in (*LEARNER_GROUPS, "hydra")
+    typed = is_learners(key) or section_of(key) == "hydra"
     written = re.sub(r"(^|,)\(([\d\s,.]*)\)", r"\1[\2]", text) if typed else text  # a tuple, as Python writes it
     try:
         return _Reader(written, typed).items(closer="")

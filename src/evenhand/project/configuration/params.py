@@ -1,4 +1,4 @@
-"""Reads `params.yaml`. OmegaConf would read it as YAML 1.1, where the label `no` is False and `010` is 8."""
+"""Reads settings files. OmegaConf would read them as YAML 1.1, where the label `no` is False and `010` is 8."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,20 @@ from ruamel.yaml import YAML, SafeRepresenter, YAMLError
 
 from evenhand.errors import UserError
 from evenhand.files import replacing
-from evenhand.project.configuration.overrides import LEARNER_GROUPS, LIST_KEYS
+from evenhand.project.configuration.keys import GROUPS, dotted, is_learners, is_parameter
+from evenhand.project.location import Project
+
+
+def project_params(project: Project) -> dict[str, Any]:
+    return read_params(project.params) if project.exists and project.params.is_file() else {}
+
+
+def primary_settings(project: Project) -> dict[str, Any]:
+    """The keys of `conf/config.yaml`, with any group choice that differs from the bundled one."""
+    held = read_params(next(file for conf in project.conf_folders if (file := conf / "config.yaml").is_file()))
+    entries = [entry for entry in held.get("defaults", []) if isinstance(entry, dict)]
+    chosen = {group: entry[group] for entry in entries for group in GROUPS if group in entry}
+    return held | {group: name for group, name in chosen.items() if name not in ("default", "local")}
 
 
 def read_params(path: Path, under: str = "") -> dict[str, Any]:
@@ -24,10 +37,10 @@ def read_params(path: Path, under: str = "") -> dict[str, Any]:
     if not isinstance(typed, dict):
         raise UserError(f"{path.name} must hold `key: value` lines.")
     settings = {
-        key: value if _of_learner(f"{under}{key}") else _as_written(value, written.get(key, value))
+        key: value if is_learners(f"{under}{key}") else _as_written(value, written.get(key, value))
         for key, value in typed.items()
     }
-    return {key: value for key, value in dotted(settings, under) if value is not None or _is_parameter(key)}
+    return {key: value for key, value in dotted(settings, under) if value is not None or is_parameter(key)}
 
 
 def is_chain(path: Path) -> bool:
@@ -44,24 +57,6 @@ def editing_params(path: Path) -> Iterator[dict[str, Any]]:
     yield (params := yaml.load(path))
     with replacing(path) as draft:
         yaml.dump(params, draft)
-
-
-def dotted(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Flattens sections to keys such as `split.folds`. A learner's parameter stays whole, even if it is a mapping."""
-    for name, value in settings.items():
-        key = f"{prefix}{name}"
-        if isinstance(value, dict) and not _is_parameter(key) and key not in LIST_KEYS:
-            yield from dotted(value, f"{key}.")
-        else:
-            yield key, value
-
-
-def _of_learner(key: str) -> bool:
-    return key.split(".")[0] in LEARNER_GROUPS
-
-
-def _is_parameter(key: str) -> bool:
-    return _of_learner(key) and key.count(".") >= 2
 
 
 def _as_written(typed: Any, written: Any) -> Any:

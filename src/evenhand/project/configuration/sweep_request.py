@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from evenhand.errors import UserError
 from evenhand.project.configuration.composition import compose_settings, expand_sweep, hydra_settings
-from evenhand.project.configuration.overrides import as_text, is_hydras, read_choices, split_argument
-from evenhand.project.configuration.params import dotted
+from evenhand.project.configuration.keys import dotted, is_hydras
+from evenhand.project.configuration.overrides import as_text, read_choices, split_argument
 from evenhand.project.configuration.request import Choices, layer
 from evenhand.project.location import Project
 from evenhand.scoring.metrics import direction

@@ -26,20 +26,28 @@ def settings_that_fit(
     defaults = {key: getattr(blank, key) for key in inherited if getattr(data, key) != getattr(blank, key)}
     if not defaults or (own_table and own_table.resolve() == Path(data.path).resolve()):
         return data, []
-    theirs = _names(data.model_copy(update={"path": own_table})) if own_table else []
-    reading = {key: default for key, default in defaults.items() if key in FORMAT_KEYS}
-    others = {key: default for key, default in defaults.items() if key not in COLUMN_KEYS}
-    for lost in ({}, reading, others):
-        names = _names(data.model_copy(update=lost))
-        if mostly_the_same(names, theirs) if theirs else _has_every_column(data, names):
-            break
-    changes, gone = dict(lost), [f"data.{key}" for key in lost]
-    for key in defaults.keys() & set(COLUMN_KEYS):
+    changes, names = _least_loss(data, defaults, own_table)
+    gone = [f"data.{key}" for key in changes]
+    for key in defaults.keys() & COLUMN_KEYS:
         present = _present(_listed(data, key), names)
         changes[key] = tuple(present) if defaults[key] == () else next(iter(present), None)
         gone += [f"{name!r} in data.{key}" for name in _listed(data, key) if name not in present]
     note = f"Left out, as not fitting {Path(data.path).name}: the project's {', '.join(sorted(gone))}."
     return data.model_copy(update=changes), [note] if gone and names else []
+
+
+def _least_loss(
+    data: DataSettings, defaults: dict[str, Any], own_table: Path | None
+) -> tuple[dict[str, Any], list[str]]:
+    """The fewest `defaults` under which the table reads as a later edition, and its columns' names when read so."""
+    theirs = _names(data.model_copy(update={"path": own_table})) if own_table else []
+    of_format = {key: default for key, default in defaults.items() if key in FORMAT_KEYS}
+    all_but_columns = {key: default for key, default in defaults.items() if key not in COLUMN_KEYS}
+    for lost in ({}, of_format, all_but_columns):
+        names = _names(data.model_copy(update=lost))
+        if mostly_the_same(names, theirs) if theirs else _has_every_column(data, names):
+            break
+    return lost, names
 
 
 def unread_format_keys(data: DataSettings) -> dict[str, str]:

@@ -4,45 +4,50 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from evenhand.errors import UserError, suggest
-from evenhand.project.configuration.overrides import LIST_KEYS, as_text
-from evenhand.settings import NO_REMEDY, EngineSettings, Execution, Settings, cell_name
-
-EXECUTION_KEYS = ("jobs", "engine", "cache_gb", "out")
-
-
-class _Written(Settings):
-    """Every key that a user may write."""
-
-    jobs: int = Execution().jobs
-    engine: EngineSettings = EngineSettings()
-    cache_gb: float = Field(default=Execution().cache_gb, ge=0)
-    out: str | None = None
-
-
-def known_keys(section: type[BaseModel] = _Written, prefix: str = "") -> dict[str, Any]:
-    """Each dotted key with its default."""
-    keys: dict[str, Any] = {}
-    for name, field in section.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            keys |= known_keys(field.annotation, f"{prefix}{name}.")
-        elif name not in ("model", "remedy"):
-            keys[prefix + name] = None if field.is_required() else field.default
-    return {"engine" if key == "engine.name" else key: default for key, default in keys.items()}
+from evenhand.project.configuration.keys import (
+    DEFAULTS,
+    GROUPS,
+    LEARNER_GROUPS,
+    LIST_KEYS,
+    REMOVE,
+    Written,
+    is_hydras,
+    is_learners,
+    is_removed,
+)
+from evenhand.project.configuration.overrides import as_text
+from evenhand.project.configuration.params import is_chain
+from evenhand.project.location import Project
+from evenhand.settings import NO_REMEDY, Execution, Resources, Settings, cell_name
 
 
-def check_key(key: str, source: str) -> None:
-    group, *rest = key.split(".")
-    if group in ("model", "remedy"):
-        if len(rest) < 2:
-            plural = "models" if group == "model" else "remedies"
-            raise UserError(f"{key} ({source}) is not a setting. Set {plural}, or {group}.<name>.<parameter>.")
-    elif key not in known_keys():
-        within = [known for known in known_keys() if known.rpartition(".")[2] == key or known.startswith(f"{key}.")]
-        hint = f"Did you mean {within[0]!r}?" if within else suggest(key, known_keys(), most=40)
-        raise UserError(f"There is no setting {key!r} ({source}). {hint}")
+def check_setting(project: Project, key: str, values: list[Any], source: str) -> None:
+    """What can be told before Hydra composes it. `source` says where it was written."""
+    if is_hydras(key):
+        raise UserError(f"{key} ({source}) has an effect only in a sweep. Give it to `evenhand run -m`.")
+    name = key.removeprefix(REMOVE)
+    if is_learners(name):
+        _check_learner(project, key, source)
+    elif key in GROUPS and values != [None]:
+        check_names(key, values, project.options(key))
+    elif not any(known == key or is_removed(known, [key]) for known in DEFAULTS):
+        within = [known for known in DEFAULTS if known.rpartition(".")[2] == name or known.startswith(f"{name}.")]
+        hint = f"Did you mean {within[0]!r}?" if within else suggest(name, DEFAULTS, most=40)
+        raise UserError(f"There is no setting {name!r} ({source}). {hint}")
+
+
+def _check_learner(project: Project, key: str, source: str) -> None:
+    group, name, parameter, *_ = *key.removeprefix(REMOVE).split(".", 2), "", ""
+    if not (parameter or (name and key.startswith(REMOVE))):
+        listed = LEARNER_GROUPS[group]
+        raise UserError(f"{key} ({source}) is not a setting. Set {listed}, or {group}.<name>.<parameter>.")
+    files = project.options(group)
+    check_names(group, [name], files)
+    if parameter and not parameter[0].isdecimal() and is_chain(files[name]):
+        raise UserError(f"{name} is a chain. Number the step, as in {group}.{name}.0.{parameter}.")
 
 
 def check_names(kind: str, names: Iterable[Any], valid: Collection[str]) -> None:
@@ -51,14 +56,14 @@ def check_names(kind: str, names: Iterable[Any], valid: Collection[str]) -> None
             raise UserError(f"There is no {kind} {as_text(name)!r}. {suggest(as_text(name), valid, most=60)}")
 
 
-def validate(composed: dict[str, Any], names_remedies: bool) -> tuple[Settings, dict[str, Any]]:
-    """The settings that results depend on, and the values of those that only say how to run."""
+def validate(composed: dict[str, Any], root: Path, names_remedies: bool) -> tuple[Settings, Execution]:
+    """The settings that results depend on, and those that only say how to run."""
     if not composed.get("data", {}).get("path"):
         raise UserError("No table was named. Set data.path=FILE and data.target=COLUMN.")
     for key in LIST_KEYS:
         _make_list(composed, key)
     try:
-        written = _Written.model_validate(composed | _grid(composed))
+        written = Written.model_validate(composed | _grid(composed))
     except ValidationError as error:
         raise UserError("\n".join(_explain(fault) for fault in error.errors())) from None
     if written.jobs == 0:
@@ -68,8 +73,8 @@ def validate(composed: dict[str, Any], names_remedies: bool) -> tuple[Settings, 
     settings = Settings(**{key: getattr(written, key) for key in Settings.model_fields})
     _check_goal(settings, names_remedies)
     _check_champion(settings)
-    execution = {key: getattr(written, key) for key in EXECUTION_KEYS}
-    return settings, execution | {"out": written.out and Path(written.out)}
+    resources = {key: getattr(written, key) for key in Resources.model_fields}
+    return settings, Execution(**resources, home=root, out=Path(written.out or root))
 
 
 def _make_list(composed: dict[str, Any], key: str) -> None:
@@ -106,7 +111,7 @@ def _explain(fault: Any) -> str:
     if fault["type"] == "extra_forbidden":
         return f"There is no setting {key!r}. {suggest(str(place[-1]), _keys_beside(place))}"
     if fault["type"] == "missing":
-        where = f"conf/{place[0]}/{place[1]}.yaml" if place[0] in ("model", "remedy") else key.rpartition(".")[0]
+        where = f"conf/{place[0]}/{place[1]}.yaml" if place[0] in LEARNER_GROUPS else key.rpartition(".")[0]
         return f"{where or 'The preset'} needs a value for {place[-1]!r}."
     if fault["type"] == "model_type":
         return f"{key} cannot be {as_text(fault['input'])}: it needs the keys {', '.join(_keys_beside((*place, '')))}."
@@ -119,7 +124,7 @@ def _explain(fault: Any) -> str:
 
 
 def _keys_beside(place: tuple[str | int, ...]) -> list[str]:
-    section: Any = _Written
+    section: Any = Written
     for part in place[:-1]:
         section = get_args(section)[0] if isinstance(part, int) else section.model_fields[part].annotation
     return list(section.model_fields)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,15 +13,29 @@ from pathlib import Path
 from evenhand.errors import UserError
 from evenhand.files import write_text
 from evenhand.project.configuration.params import editing_params
-from evenhand.project.location import BUNDLED
+from evenhand.project.configuration.request import read_arguments, resolve
+from evenhand.project.location import BUNDLED, Project
 from evenhand.project.process import call
 from evenhand.settings import DataSettings
+from evenhand.table.preparation import prepare
 
 _COPIED = ("stage.py", ".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
 _TOP_LEVEL = (*_COPIED[:4], ".dvc", "conf", "dvc.yaml", "dvc.lock", "params.yaml", "data", "reports", "models")
 
 
-def check_free(folder: Path) -> None:
+def run(folder: Path, table: Path, target: str | None, sheet: str | None, arguments: list[str]) -> None:
+    _check_free(folder)
+    given = {"data.path": str(table), "data.target": target, "data.sheet": sheet} | read_arguments(arguments)
+    if others := [key for key in given if not key.startswith("data.")]:
+        raise UserError(f"init takes only data.* settings. Set {others[0]} in the new project's params.yaml.")
+    data = resolve(Project(folder.resolve(), exists=False), given, "evenhand init").settings.data
+    target = prepare(data).schema.target  # a wrong file or column stops here, before anything is written
+    _create_project(folder, data.model_copy(update={"target": target}))
+    print(f"Made a project that predicts {target!r}. Its settings are in params.yaml. Next:")
+    print(f"  cd {shlex.quote(str(folder))}\n  dvc repro")
+
+
+def _check_free(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a new folder for the project.")
     taken = [name for name in _TOP_LEVEL if os.path.lexists(folder / name)]
@@ -28,7 +43,7 @@ def check_free(folder: Path) -> None:
         raise UserError(f"{folder} already holds {', '.join(taken)}, and init overwrites nothing. Name a new folder.")
 
 
-def create_project(folder: Path, data: DataSettings) -> None:
+def _create_project(folder: Path, data: DataSettings) -> None:
     """Builds the project in a hidden folder and moves it into place, so that a failure leaves no half of one."""
     if shutil.which("git") is None:
         raise UserError("A DVC project needs Git, which is not on the PATH. Install it, or use `evenhand run`.")

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evenhand.project.configuration.composition import GROUPS
-from evenhand.project.configuration.overrides import LEARNER_GROUPS, as_text
-from evenhand.project.configuration.params import is_chain, read_params
-from evenhand.project.configuration.removal import is_removed
+from evenhand.project.configuration.keys import LEARNER_GROUPS, is_removed
+from evenhand.project.configuration.overrides import as_text
+from evenhand.project.configuration.params import is_chain, primary_settings, read_params
 from evenhand.project.configuration.table_fit import unread_format_keys
 from evenhand.project.location import Project
 from evenhand.settings import FINALISTS, Settings
@@ -41,10 +40,9 @@ def _idle_settings(settings: Settings) -> dict[str, str]:
         ("beta", "fbeta" not in settings.metric, f" but on the F-beta columns, because metric is {settings.metric}"),
     ]
     reasons = {key: reason for key, holds, reason in cases if holds}
-    name = Path(data.path).name
-    return reasons | {
-        f"data.{key}": f", because {name} is not {kind}" for key, kind in unread_format_keys(data).items()
-    }
+    for key, kind in unread_format_keys(data).items():
+        reasons[f"data.{key}"] = f", because {Path(data.path).name} is not {kind}"
+    return reasons
 
 
 def masked_settings(project: Project, settings: Settings, params: dict[str, Any], given: list[str]) -> list[str]:
@@ -56,23 +54,18 @@ def masked_settings(project: Project, settings: Settings, params: dict[str, Any]
         "params.yaml": params,
     }
     keys = [key for held in files.values() for key in held]
-    notes: dict[tuple[str, str], list[str]] = {}
+    overruled: dict[tuple[str, str], list[str]] = {}
     seen: dict[str, tuple[str, Any]] = {}
     for name, held in (_learner_files(project, settings, keys) | files).items():
         for key, value in held.items():
             settled = key in (*given, "defaults") or is_removed(key, given)
             if key in seen and not settled and as_text(seen[key][1]) != as_text(value):
-                notes.setdefault((name, seen[key][0]), []).append(key)
+                overruled.setdefault((name, seen[key][0]), []).append(key)
             seen[key] = (name, value)
-    return [f"{later} overrules {earlier} on {', '.join(keys)}." for (later, earlier), keys in notes.items()]
-
-
-def primary_settings(project: Project) -> dict[str, Any]:
-    """The keys of `conf/config.yaml`, with any group choice that differs from the bundled one."""
-    held = read_params(next(file for conf in project.conf_folders if (file := conf / "config.yaml").is_file()))
-    entries = [entry for entry in held.get("defaults", []) if isinstance(entry, dict)]
-    chosen = {group: entry[group] for entry in entries for group in GROUPS if group in entry}
-    return held | {group: name for group, name in chosen.items() if name not in ("default", "local")}
+    notes = [f"{later} overrules {earlier} on {', '.join(keys)}." for (later, earlier), keys in overruled.items()]
+    if not project.exists and project.params.is_file():
+        notes.append("params.yaml is not read, because this folder is not an Evenhand project; see `evenhand init`.")
+    return notes
 
 
 def _learner_files(project: Project, settings: Settings, keys: list[str]) -> dict[str, dict[str, Any]]:
