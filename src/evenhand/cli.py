@@ -13,7 +13,7 @@ from typing import Any
 
 from evenhand.errors import UserError
 from evenhand.project.location import Project
-from evenhand.project.process import exit_quickly, import_from, print_any_text, use_one_thread
+from evenhand.project.process import exit_quickly, import_from, importing, print_any_text, use_one_thread
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -56,16 +56,17 @@ def _run(options: argparse.Namespace) -> None:
         from evenhand.project.commands.show import show
 
         show(project, options.settings, options.cfg, options.package)
-        return
-    if options.multirun:
-        from evenhand.project.commands.sweep import sweep
+    elif options.multirun:
+        with importing():
+            from evenhand.project.commands.sweep import sweep
 
         sweep(project, options.settings)
-        return
-    from evenhand.project.commands.run import run
-    from evenhand.project.configuration.request import read_arguments, resolve
+    else:
+        with importing():
+            from evenhand.project.commands.run import run
+            from evenhand.project.configuration.request import read_arguments, resolve
 
-    run(resolve(project, read_arguments(options.settings, project), project.command(options.settings)), project)
+        run(resolve(project, read_arguments(options.settings, project), project.command(options.settings)), project)
 
 
 def _project(options: argparse.Namespace) -> Project:
@@ -82,13 +83,15 @@ def _stage(options: argparse.Namespace) -> None:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from evenhand.project.commands import init
+    with importing():
+        from evenhand.project.commands import init
 
     init.run(options.folder, options.data, options.target, options.sheet, options.settings)
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from evenhand.project.commands import predict
+    with importing():
+        from evenhand.project.commands import predict
 
     import_from(Project.around(Path.cwd()).root, Path.cwd())
     predict.run(
@@ -97,7 +100,8 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from evenhand.project.commands import check
+    with importing():
+        from evenhand.project.commands import check
 
     import_from(Project.around(Path.cwd()).root, Path.cwd())
     return check.run(options.model_dir, options.file, options.out, options.against, options.sheet, options.trust)

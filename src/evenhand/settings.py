@@ -1,6 +1,5 @@
 """Every setting, as frozen typed objects with their defaults."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -248,12 +247,3 @@ class Settings(Goal):
         left_out: Any = {"data": set(FILE_KEYS), "model": True, "remedy": True}
         learners = {group: as_written(self.model_dump()[group]) for group in ("model", "remedy")}
         return self.model_dump(mode="json", exclude=left_out, exclude_defaults=True) | learners
-
-    def of_stage(self, stage: str) -> Any:
-        return import_module("evenhand.stage_settings").of_stage(self, stage)
-
-
-def __getattr__(name: str) -> Any:
-    if name.endswith("Stage") or name == "STAGE_SETTINGS":
-        return getattr(import_module("evenhand.stage_settings"), name)
-    raise AttributeError(name)

@@ -55,6 +55,11 @@ def _has_own_address(name: str) -> bool:
     return distribution(name).read_text("direct_url.json") is not None
 
 
+def by_module(versions: dict[str, str]) -> dict[str, str]:
+    """XGBoost's two builds under one name."""
+    return {name.removesuffix("-cpu"): found for name, found in versions.items()}
+
+
 def all_versions() -> dict[str, str]:
     return {"python": platform.python_version(), **installed("evenhand", *MODEL_LIBRARIES, *OTHER_LIBRARIES)}
 

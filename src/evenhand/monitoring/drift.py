@@ -1,13 +1,13 @@
 """Which columns of a new file are no longer like the training table's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from evenhand.champion.marks import Mark, answers, marks_of, quantities, rates_of
-from evenhand.champion.profile import ColumnSummary
+from evenhand.champion.profile import ColumnSummary, Rates
 from evenhand.monitoring.changes import changed, size_of_change
 from evenhand.scoring.grouped import Grouping
 
@@ -40,8 +40,17 @@ def check_column(
     values: pd.Series, summary: ColumnSummary, known: Collection[str], grouping: Grouping, level: float
 ) -> ColumnCheck:
     """Luck alone finds a change with a chance of at most `level`. `known` holds training's categories."""
-    marks, before = marks_of(summary), summary.marks
-    after = rates_of(answers(summary, values, known), grouping, before.likeness)
+    after = rates_of(answers(summary, values, known), grouping, summary.marks.likeness)
+    if summary.kind == "category":
+        levels = values.value_counts().index
+        usual, new = next(iter(levels), None), tuple(levels[~levels.isin(known)][:EXAMPLES])
+    else:
+        usual, new = pd.Series(quantities(values, summary.kind)).quantile(0.5, "lower"), ()
+    change = _largest_change(marks_of(summary), summary.marks, after, level)
+    return ColumnCheck(str(values.name), summary, after.values[0], None if pd.isna(usual) else usual, change, new)
+
+
+def _largest_change(marks: Sequence[Mark], before: Rates, after: Rates, level: float) -> Change | None:
     either_way = np.array([mark.either_way for mark in marks])
     ways = changed(before, after, level / (len(marks) + either_way.sum()))
     sizes = np.abs(size_of_change(np.array(before.values), np.array(after.values)))
@@ -49,10 +58,4 @@ def check_column(
     # Blanks and new categories take their rows from every other share, so they are named first.
     causes = sizes * [way > 0 and mark.test in ("blank", "new") for mark, way in zip(marks, ways, strict=True)]
     at = int(causes.argmax() if causes.max() > sizes.max() / 2 else sizes.argmax())
-    change = Change(marks[at], before.values[at], after.values[at]) if sizes[at] else None
-    if summary.kind == "category":
-        levels = values.value_counts().index
-        usual, new = next(iter(levels), None), tuple(levels[~levels.isin(known)][:EXAMPLES])
-    else:
-        usual, new = pd.Series(quantities(values, summary.kind)).quantile(0.5, "lower"), ()
-    return ColumnCheck(str(values.name), summary, after.values[0], None if pd.isna(usual) else usual, change, new)
+    return Change(marks[at], before.values[at], after.values[at]) if sizes[at] else None

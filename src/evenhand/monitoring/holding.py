@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from evenhand.champion.marks import rates_of, trials
-from evenhand.champion.profile import ClassPromise, Promise, Rates
+from evenhand.champion.profile import Promise, Rates
 from evenhand.champion.verdict import Estimate
 from evenhand.monitoring.changes import CLASSES_LEVEL, METRIC_LEVEL, changed
 from evenhand.scoring.grouped import Grouping
@@ -42,17 +42,27 @@ def check_classes(promise: Promise | None, labels: list[str], found: Estimate, g
     truth, predicted, checks = found.predictions.truth, found.predictions.predicted, []
     for at, label in enumerate(labels):
         asked = {name: rows for name, rows in trials(truth, predicted, at).items() if rows.any()}
-        own = promise.classes[at] if promise else ClassPromise(label=label, share=0, scores={})
-        fallen = []
-        for name, rows in asked.items():
-            if promise and (name == "recall" or not promise.reweighted):
-                after = rates_of((truth == predicted)[rows, None], grouping[rows], own.scores[name].likeness)
-                level = CLASSES_LEVEL / (len(labels) * len(LEEWAY))
-                fallen += [name] if changed(_least(own.scores[name], name), after, level)[0] < 0 else []
         scores = {name: found.classes[at][name] for name in asked}
-        promised = {name: shares.values[0] for name, shares in own.scores.items() if shares.worth[0]}
-        checks.append(ClassCheck(label, int((truth == at).sum()), scores, promised, tuple(fallen)))
+        shares = promise.classes[at].scores if promise else {}
+        promised = {name: rates.values[0] for name, rates in shares.items() if rates.worth[0]}
+        fallen = _fallen(promise, at, asked, truth == predicted, grouping) if promise else ()
+        checks.append(ClassCheck(label, int((truth == at).sum()), scores, promised, fallen))
     return checks
+
+
+def _fallen(
+    promise: Promise, at: int, asked: dict[str, np.ndarray], right: np.ndarray, grouping: Grouping
+) -> tuple[str, ...]:
+    """Of the class at this position. `asked` marks the rows that each of its scores is a share of."""
+    level = CLASSES_LEVEL / (len(promise.classes) * len(LEEWAY))
+
+    def has_fallen(name: str) -> bool:
+        before, rows = promise.classes[at].scores[name], asked[name]
+        after = rates_of(right[rows, None], grouping[rows], before.likeness)
+        return changed(_least(before, name), after, level)[0] < 0
+
+    # Only recall is the same whatever the classes' shares.
+    return tuple(name for name in asked if (name == "recall" or not promise.reweighted) and has_fallen(name))
 
 
 def _least(promised: Rates, name: str) -> Rates:

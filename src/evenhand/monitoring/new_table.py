@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from evenhand.champion.predictor import Predictor
-from evenhand.errors import UserError
 from evenhand.reading.names import match_names
 from evenhand.scoring.grouped import Grouping
 from evenhand.table.grouping import own_groups, row_hashes, row_patterns
@@ -39,8 +38,6 @@ def read_new_table(predictor: Predictor, rows: NewRows) -> NewTable:
         raw = batch.raw.rename(columns=str).reset_index(drop=True)
         labels = pd.Series(predictor.schema.labels_of(raw), raw.index, "str")
         parts.append((batch.features, labels, raw[list(match_names(wanted, list(raw)).values())]))
-    if not sum(len(part[0]) for part in parts):
-        raise UserError("The file has no rows to check.")
     features, labels, keys = (pd.concat(own, ignore_index=True) for own in zip(*parts, strict=True))
     groups = _groups(keys, predictor) if wanted and keys.shape[1] == len(wanted) else None
     return NewTable(predictor, features, labels, groups, intake.ruined)

@@ -61,18 +61,15 @@ def _predict(
     predictor: Predictor, batches: Iterator[Batch], keep: list[str], reasons: int | None, pairs: Pairs
 ) -> Iterator[pd.DataFrame]:
     """Yields the output's batches, and counts the labelled rows into `pairs`."""
-    raw = None
     for batch in batches:
-        raw, answers = batch.raw, predictor.answers(predictor.champion.probabilities(batch.features))
+        answers = predictor.answers(predictor.champion.probabilities(batch.features))
         if reasons:
             answers = answers.join(reasons_for(predictor, batch.features, reasons))
-        truth = predictor.schema.labels_of(raw)
+        truth = predictor.schema.labels_of(batch.written)
         if truth is not None:
             labelled = pd.DataFrame({"truth": truth.array, "predicted": answers["prediction"].array})
             pairs.update(labelled.value_counts(sort=False).to_dict())
-        yield pd.concat([_kept(raw, keep, answers), answers], axis="columns")
-    if raw is None:
-        raise UserError("The file has no rows to predict.")
+        yield pd.concat([_kept(batch.raw, keep, answers), answers], axis="columns") if keep else answers
 
 
 def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:

@@ -16,18 +16,18 @@ SUFFIXES = (".csv", ".parquet")
 
 
 def write_predictions(path: Path, batches: Iterable[pd.DataFrame]) -> int:
-    """Returns the number of rows. There must be at least one batch, which may be empty."""
+    """Returns the number of rows. There must be at least one batch."""
     as_csv = path.suffix.lower() == ".csv"
     frames = map(escape_formulas, batches) if as_csv else iter(batches)
     first = next(frames)
     schema = pa.Schema.from_pandas(first, preserve_index=False).remove_metadata()
     rows = 0
     with (
-        replacing(path) as partial,
-        CSVWriter(partial, schema) if as_csv else ParquetWriter(partial, schema, use_dictionary=False) as writer,
+        replacing(path) as draft,
+        CSVWriter(draft, schema) if as_csv else ParquetWriter(draft, schema, use_dictionary=False) as writer,
         ThreadPoolExecutor(1) as background,  # formats one batch while the next is predicted
     ):
-        writing = background.submit(int)
+        writing = background.submit(lambda: None)
         for frame in chain([first], frames):
             table = pa.Table.from_pandas(frame, schema, preserve_index=False, nthreads=1)
             writing.result()

@@ -2,7 +2,9 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from mlflow import MlflowClient, MlflowException
 from mlflow.entities import Run
@@ -15,7 +17,6 @@ from evenhand.scoring.metrics import direction
 
 ALIAS = "champion"
 OWN_TAG = "evenhand.problem"
-ABSENT = "RESOURCE_DOES_NOT_EXIST"
 
 
 def register(client: MlflowClient, run: Run, comparison: ComparisonRecord) -> str:
@@ -33,25 +34,30 @@ def register(client: MlflowClient, run: Run, comparison: ComparisonRecord) -> st
         kept = f"stays with version {holder.version}" if holder else "was not set"
         return f"{added}. The alias {ALIAS} {kept}, as {objection}; registry.promote=always moves it"
     client.set_registered_model_alias(entry.name, ALIAS, version.version)
-    return f"{added} is now models:/{entry.name}@{ALIAS}" + (
-        f", in place of version {holder.version}" if holder else ""
-    )
+    replaced = f", in place of version {holder.version}" if holder else ""
+    return f"{added} is now models:/{entry.name}@{ALIAS}{replaced}"
 
 
 def _entry_for(client: MlflowClient, comparison: ComparisonRecord) -> RegisteredModel:
     """The one that the user named, or else the first under the table's name that is free or for the same problem."""
     named = comparison.registry.name
     for name in numbered(named or re.sub(r"""[/\\:%'"@]""", "_", comparison.data_name)):
-        try:
-            entry = client.get_registered_model(name)
-        except MlflowException as error:
-            if error.error_code != ABSENT:
-                raise
+        entry = _if_present(client.get_registered_model, name)
+        if entry is None:
             client.create_registered_model(name, {OWN_TAG: comparison.problem.target})
             entry = client.get_registered_model(name)
         if named or _is_for(client, entry, comparison.problem):
             return entry
     raise AssertionError
+
+
+def _if_present(get: Callable[[str], Any], name: str) -> Any:
+    try:
+        return get(name)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return None
 
 
 def _is_for(client: MlflowClient, entry: RegisteredModel, problem: Problem) -> bool:
@@ -61,12 +67,7 @@ def _is_for(client: MlflowClient, entry: RegisteredModel, problem: Problem) -> b
 
 def _run_on(client: MlflowClient, version: ModelVersion, problem: Problem) -> Run | None:
     """The comparison that a version came from, if it is Evenhand's and was about the same problem."""
-    try:
-        run = client.get_run(version.run_id) if version.run_id else None
-    except MlflowException as error:
-        if error.error_code != ABSENT:
-            raise
-        return None
+    run = _if_present(client.get_run, version.run_id) if version.run_id else None
     if run is None or IDENTITY_TAG not in run.data.tags:
         return None
     if "data.json" not in [file.path for file in client.list_artifacts(run.info.run_id)]:
