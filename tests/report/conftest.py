@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from evenhand.champion.verdict import Estimate, Verdict
-from evenhand.comparing.grid import Cell, FirstFold
+from evenhand.comparing.grid import Cell, FirstFold, Grid
+from evenhand.report.candidates import Candidate
 from evenhand.report.results import Results
 from evenhand.scoring.metrics import by_class, summarise
 from evenhand.settings import DataSettings, Settings
@@ -115,6 +116,11 @@ def visit(browser):
     assert faults == []
 
 
+def candidate(matrix, name, family="tree", status="ok", finished=True, tied_with_best=False, **scores):
+    scores = summarise(np.array(matrix)) | scores
+    return Candidate(*name.split(" + "), family, scores, status, "", finished, tied_with_best)
+
+
 @pytest.fixture
 def by_hand():
     """Results whose champion has the given confusion matrix, over the classes big, mid and rare."""
@@ -144,18 +150,15 @@ def by_hand():
             "target": "y",
             "findings": [],
         }
-        plain = {"family": "tree", "status": "ok", "finished": True, "tied_with_best": False, "note": ""}
-        plain |= summarise(np.array(matrix)) | {"confusion": np.array(matrix)}
-        cells = [
-            plain | dict(zip(("model", "remedy"), cell["name"].split(" + "), strict=True)) | cell
-            for cell in cells or [{"name": "tree + none", "tied_with_best": True}]
-        ]
-        remedies = tuple(dict.fromkeys(cell["remedy"] for cell in cells))
+        cells = [candidate(matrix, **cell) for cell in cells or [{"name": "tree + none", "tied_with_best": True}]]
+        confusions = {cell.key: np.array(matrix) for cell in cells}
+        remedies = tuple(dict.fromkeys(cell.remedy for cell in cells))
         chosen = Settings(
             data=DataSettings(path="t"), models=("tree",), remedies=remedies, model={}, remedy={}, **settings
         )
         fold = FirstFold(None, {"none": list(sizes.values())}, {"none": [1] * len(labels)})
         split = Split(np.arange(100), np.arange(100, 125), [])
-        return Results(chosen, data, None, split, replace(found, **verdict or {}), cells, list(effects), fold, None)
+        found, grid = replace(found, **verdict or {}), Grid([], {}, {}, {}, fold)
+        return Results(metric, chosen, data, None, None, split, grid, found, cells, confusions, {}, list(effects))
 
     return build

@@ -53,7 +53,7 @@ def test_names_stay_text_in_the_short_form_and_its_figures(awkward):
     assert not [part for part in parts if part.type.startswith("html")]
     assert [part.attrs["href"] for part in parts if part.type == "link_open"] == ["leaderboard.csv"]
     figures = [(reports / part.attrs["src"]).read_text(encoding="utf-8") for part in parts if part.type == "image"]
-    assert f"{awkward.finished[0]['f1_macro']:.3f}" in texts(figures[2])
+    assert f"{awkward.finished[0].scores['f1_macro']:.3f}" in texts(figures[2])
     assert {"constructor", "'+datum.x+\""} <= set(texts(figures[0]))
 
 
@@ -113,7 +113,10 @@ def test_dvc_fills_and_draws_each_template_for_two_revisions(awkward, name):
     renderer = VegaRenderer(points, name, template=str(folder / f"{name}.vl.json"))
     spec = renderer.get_filled_template()
     assert "</script" not in json.dumps(spec)
-    figure = {"confusion": str(awkward.confusion.max()), "macro_weighted": f"{awkward.finished[0]['f1_macro']:.3f}"}
+    figure = {
+        "confusion": str(awkward.confusion.max()),
+        "macro_weighted": f"{awkward.finished[0].scores['f1_macro']:.3f}",
+    }
     drawn = texts(vl_convert.vegalite_to_svg(spec))
     assert {"HEAD", "workspace"} <= set(drawn)
     assert drawn.count(figure.get(name, "Recall")) >= 2

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from evenhand.learning.importing import construct
 from evenhand.project.python_call import call_comparison
+from evenhand.report.candidates import Candidate
 from evenhand.report.paper.paragraph import departures, methods_paragraph
 from evenhand.report.paper.references import SOURCE_OF, SOURCES
 from evenhand.report.paper.resolved import write_settings
@@ -73,6 +74,6 @@ def test_the_paragraph_tells_what_ran_and_cites_only_that(comparison):
 
 def test_a_note_is_laid_at_the_door_of_the_model_or_remedy_that_caused_it():
     notes = {"a+none": "Sampled.", "a+s": "Fewer. Sampled.", "a+t": "Fewer. Sampled."}
-    notes |= {"b+none": None, "b+s": "Fewer. Approximate.", "b+t": "Fewer."}
-    cells = [{"name": name, "model": name[0], "remedy": name[2:], "note": note} for name, note in notes.items()]
-    assert departures(cells) == ["For a: Sampled.", "For b+s: Approximate.", "For s and t: Fewer."]
+    notes |= {"b+none": "", "b+s": "Fewer. Approximate.", "b+t": "Fewer."}
+    cells = [Candidate(name[0], name[2:], "", {}, note=note) for name, note in notes.items()]
+    assert departures(cells) == ["For a: Sampled.", "For b + s: Approximate.", "For s and t: Fewer."]

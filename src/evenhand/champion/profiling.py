@@ -112,13 +112,11 @@ def _repeats_by_chance(features: pd.DataFrame, group_size: float) -> bool:
 
 def _promise(verdict: Verdict, groups: np.ndarray) -> Promise:
     held_out = verdict.expected.predictions
-    positions, once = np.unique(held_out.positions, return_index=True)  # repeats of the folds add no rows
-    truth, predicted, grouping = held_out.truth[once], held_out.predicted[once], Grouping(groups[positions])
-    shares = (
-        verdict.shares.values
-        if verdict.shares
-        else np.bincount(truth, minlength=len(verdict.expected.classes)) / len(truth)
-    )
+    once = held_out.once
+    truth, predicted = held_out.truth[once], held_out.predicted[once]
+    grouping = Grouping(groups[held_out.positions[once]])
+    counts = np.bincount(truth, minlength=len(verdict.expected.classes))
+    shares = verdict.shares.values if verdict.shares else counts / len(truth)
     hits, classes = (truth == predicted)[:, None], []
     for at, row in enumerate(verdict.expected.classes):
         rated = {}

@@ -60,27 +60,32 @@ def imitate(table: Table, verdict: Verdict, words: Mapping[str, Sequence[str]], 
     if not questions:
         return None
     lesson, exam = np.split(np.column_stack([amounts for _, amounts in asked]), [len(positions)])
-    # Halfway to equal classes: rare ones get rules of their own, and the commonest keeps its rows.
-    weights = weights / np.sqrt(np.bincount(decisions, weights)[decisions])
-    limits = {"max_leaf_nodes": MOST_RULES, "max_depth": MOST_CONDITIONS, "min_samples_leaf": FEWEST_ROWS}
     # scikit-learn's trees work in single precision, which ranks survive and large numbers do not.
     ranks = pd.DataFrame(lesson).rank(method="dense").to_numpy()
-    model = DecisionTreeClassifier(
-        min_impurity_decrease=max(LEAST_GAIN, FEWEST_ROWS / len(lesson)), random_state=seed, **limits
-    ).fit(ranks, decisions, weights)
-    leaves, predicted = [], np.zeros(len(exam), dtype=int)
-    for conditions, label, reached in _Reader(model, questions, lesson, ranks, exam).leaves(
-        0, np.ones(len(exam), bool)
-    ):
+    model = _fitted_tree(ranks, decisions, weights, seed)
+    leaves, predicted, reader = [], np.zeros(len(exam), dtype=int), _Reader(model, questions, lesson, ranks, exam)
+    for conditions, label, reached in reader.leaves(0, np.ones(len(exam), bool)):
         predicted[reached] = label
         leaves.append(Leaf(conditions, label, int(reached.sum()), int((scored.truth[reached] == label).sum())))
     return SimpleTree(leaves, scored, predicted)
 
 
+def _fitted_tree(ranks: np.ndarray, decisions: np.ndarray, weights: np.ndarray, seed: int) -> DecisionTreeClassifier:
+    model = DecisionTreeClassifier(
+        max_leaf_nodes=MOST_RULES,
+        max_depth=MOST_CONDITIONS,
+        min_samples_leaf=FEWEST_ROWS,
+        min_impurity_decrease=max(LEAST_GAIN, FEWEST_ROWS / len(ranks)),
+        random_state=seed,
+    )
+    # Halfway to equal classes: rare ones get rules of their own, and the commonest keeps its rows.
+    return model.fit(ranks, decisions, weights / np.sqrt(np.bincount(decisions, weights)[decisions]))
+
+
 def lesson_and_exam(verdict: Verdict) -> tuple[np.ndarray, Predictions]:
     """Which held-out predictions to learn from, and the test rows' predictions, or else the last third's."""
     held_out = verdict.expected.predictions
-    once = np.sort(np.unique(held_out.positions, return_index=True)[1])
+    once = held_out.once
     if verdict.test:
         learned, exam, rows = once, verdict.test.predictions, np.arange(len(verdict.test.predictions.truth))
     else:

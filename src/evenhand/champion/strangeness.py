@@ -29,7 +29,7 @@ def plausible_range(summary: ColumnSummary) -> tuple[float, float]:
 
 
 @dataclass
-class Spread:
+class Glimpse:
     """Evenly spaced values from one column of numbers or dates."""
 
     summary: ColumnSummary
@@ -80,18 +80,18 @@ class Watch:
 
     def __init__(self, summaries: Mapping[str, ColumnSummary], ranges: Mapping[str, tuple[float, float]]) -> None:
         self.summaries = summaries
-        self.spreads = {name: Spread(summaries[name], plausible) for name, plausible in ranges.items()}
+        self.glimpses = {name: Glimpse(summaries[name], plausible) for name, plausible in ranges.items()}
 
     def add(self, columns: Mapping[str, Any]) -> None:
-        for name, spread in self.spreads.items():
-            spread.add(columns[name])
+        for name, glimpse in self.glimpses.items():
+            glimpse.add(columns[name])
 
     def doubts(self, losses: Mapping[str, Losses]) -> list[str]:
         """At most one sentence for each column."""
         found = (
             _lost(own, self.summaries.get(name))
             or _blank(own, self.summaries.get(name))
-            or (self.spreads[name].doubt(name) if name in self.spreads else None)
+            or (self.glimpses[name].doubt(name) if name in self.glimpses else None)
             for name, own in losses.items()
             if own.rows
         )

@@ -21,7 +21,7 @@ SLIGHT = 0.005  # a column whose shuffling costs less is one that the champion h
 def write_check(checkup: Checkup, file_name: str, folder: Path) -> None:
     metric, notation = goal_of(checkup.predictor).metric, checkup.predictor.schema.notation
     columns = [_column_row(column, notation(column.name)) for column in checkup.columns]
-    metrics = {name: METRIC_NAMES[name] for name in (metric, "f1_macro", "f1_weighted")}
+    metrics = dict.fromkeys((metric, "f1_macro", "f1_weighted"))
     facts = {"checkup": checkup, "columns": columns, "metric": metric, "metrics": metrics, "file": file_name}
     write_text(folder / "check.html", render("check.html", **facts, answers=answers(checkup), vega=None))
     write_json(folder / "check.json", as_json(checkup))

@@ -46,10 +46,9 @@ def write_report(
 
 def _write_figures(summary: Summary, folder: Path, renderer: Renderer) -> str:
     """Returns the script that draws the page's own charts."""
-    heat = [tile for tile in summary.remedies.heat if tile["view"] == summary.results.metric]
     figures = {
         "macro_weighted": macro_weighted(summary.averages.measures["f1"].cells),
-        "remedies": heat_map(heat),
+        "remedies": heat_map(summary.remedies.heat[summary.results.metric]),
         "precision_recall": precision_recall(summary.curves.featured),
     }
     script, svgs = renderer.finish([as_figure(spec) for spec in figures.values()])

@@ -22,11 +22,12 @@ def write_plots(summary: Summary, folder: Path) -> None:
         for truth, predicted, rows in entries(results.confusion, results.by_size)
     ]
     cells = [
-        {"cell": cell["name"]} | {key: cell[key] for key in ("model", "remedy", "f1_macro", "f1_weighted")}
+        {"cell": cell.name, "model": cell.model, "remedy": cell.remedy}
+        | {metric: cell.scores[metric] for metric in ("f1_macro", "f1_weighted")}
         for cell in results.finished
     ]
     count = len(results.labels)
-    confusion = _template(champion.confusion([], count), {"rows": "rows"}, max(WIDTH, 28 * count))
+    confusion = _template(champion.confusion(count), {"rows": "rows"}, max(WIDTH, 28 * count))
     curves = _template(champion.precision_recall([]), {"recall": "recall", "precision": "precision"}, WIDTH)
     averages = _template(comparison.macro_weighted([]), {"macro": "f1_macro", "weighted": "f1_weighted"}, WIDTH)
     for name, rows, template in (

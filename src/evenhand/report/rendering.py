@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from evenhand.findings import counted
 from evenhand.report import wording
 from evenhand.report.charts import champion, comparison, decisions
-from evenhand.report.charts.grammar import Spec, plain
+from evenhand.report.charts.grammar import Spec
 
 TEMPLATES = Path(__file__).parent / "templates"
 FIGURE_WIDTH = 680
@@ -63,7 +63,11 @@ def _environment(suffix: str) -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     for write in (wording.score, wording.change, wording.percent, wording.interval, wording.quoted, wording.capital):
         environment.filters[write.__name__] = write
-    environment.filters |= {"counted": counted, "thousands": "{:,}".format, "plain": plain}
+    environment.filters |= {
+        "counted": counted,
+        "thousands": "{:,}".format,
+        "metric_name": lambda key: wording.METRIC_NAMES.get(key, key),
+    }
     environment.globals |= {"comparison": comparison, "champion": champion, "decisions": decisions, "asset": _asset}
     return environment
 

@@ -5,13 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from evenhand.champion.verdict import Verdict
-from evenhand.comparing.grid import FirstFold
+from evenhand.comparing.grid import Grid
 from evenhand.comparison import Comparison
-from evenhand.report.wording import METRIC_NAMES, cell_name
-from evenhand.scoring.metrics import direction
+from evenhand.report.candidates import Candidate, Judged, candidates_of
 from evenhand.scoring.predictions import Predictions
 from evenhand.scoring.segments import Segment, score_segments
 from evenhand.settings import BASELINE, Settings
@@ -25,47 +23,35 @@ MOST_WATCHED = 20  # in each segment
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Judged):
     settings: Settings
     data: Row  # reports/data.json
     table: Table
-    split: Split
-    verdict: Verdict
-    cells: list[Row]  # the leaderboard's rows, best first, each with what else is known of its cell
-    effects: list[Row]
-    first_fold: FirstFold
     schema: Schema
+    split: Split
+    grid: Grid
+    verdict: Verdict
+    candidates: list[Candidate]  # best first
+    confusions: dict[str, np.ndarray]  # by the key of each scored candidate
+    seconds: dict[str, float]  # likewise
+    effects: list[Row]
 
     @classmethod
     def of(cls, comparison: Comparison) -> "Results":
         return cls(
-            comparison.settings,
-            comparison.about_data(),
-            comparison.prepared.table,
-            comparison.split,
-            comparison.verdict,
-            _cell_rows(comparison),
-            comparison.evaluation.effects,
-            comparison.grid.first_fold,
-            comparison.prepared.schema,
+            metric=comparison.settings.metric,
+            settings=comparison.settings,
+            data=comparison.about_data(),
+            table=comparison.prepared.table,
+            schema=comparison.prepared.schema,
+            split=comparison.split,
+            grid=comparison.grid,
+            verdict=comparison.verdict,
+            candidates=candidates_of(comparison.evaluation.leaderboard),
+            confusions=comparison.evaluation.confusions,
+            seconds=comparison.timing.training.seconds,
+            effects=comparison.evaluation.effects,
         )
-
-    @property
-    def champion(self) -> Row:
-        """Its `cv`, `expected` and `test` scores."""
-        return self.verdict.scores
-
-    @property
-    def metric(self) -> str:
-        return self.settings.metric
-
-    @property
-    def metric_name(self) -> str:
-        return METRIC_NAMES[self.metric]
-
-    @property
-    def sign(self) -> int:
-        return direction(self.metric)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -84,14 +70,22 @@ class Results:
         """The classes' numbers, largest class first: the order in which the report shows them."""
         return sorted(range(len(self.labels)), key=lambda at: -self.shares[at])
 
-    @cached_property
-    def finished(self) -> list[Row]:
-        return [cell for cell in self.cells if cell["finished"]]
+    @property
+    def scored(self) -> list[Candidate]:
+        return [cell for cell in self.candidates if cell.status == "ok"]
+
+    @property
+    def failed(self) -> list[Candidate]:
+        return [cell for cell in self.candidates if cell.status == "failed"]
 
     @cached_property
-    def learners(self) -> list[Row]:
-        """The finished cells that look at the features."""
-        return [cell for cell in self.finished if cell["family"] != BASELINE]
+    def finished(self) -> list[Candidate]:
+        return [cell for cell in self.candidates if cell.finished]
+
+    @property
+    def learners(self) -> list[Candidate]:
+        """The finished candidates that look at the features."""
+        return [cell for cell in self.finished if cell.family != BASELINE]
 
     @cached_property
     def classes(self) -> list[Row]:
@@ -110,7 +104,7 @@ class Results:
         )
         return [row["number"] for row in ordered]
 
-    @cached_property
+    @property
     def confusion(self) -> np.ndarray:
         return self.verdict.expected.confusion
 
@@ -139,25 +133,3 @@ class Results:
         """The class's commonest wrong answer, and the share of its rows that get it."""
         wrong = self.mistakes[label]
         return (self.labels[wrong.argmax()], wrong.max() / self.confusion[label].sum()) if wrong.any() else None
-
-    def first_fold_scores(self, cell: Row) -> tuple[np.ndarray, np.ndarray]:
-        """The cell's scores for the first fold's held-out rows, and those rows' classes."""
-        return cell["scores"][: len(self.first_fold.truth)], self.first_fold.truth
-
-
-def board_rows(board: pd.DataFrame) -> list[Row]:
-    """A cell that lost a race has scores but is not `finished`: they come from other rows, and are not comparable."""
-    board = board.assign(finished=(board["status"] == "ok") & (board["folds"] == board["folds"].max()))
-    rows = board.astype(object).where(board.notna(), None).to_dict("records")
-    return [row | {"name": cell_name(row["model"], row["remedy"])} for row in rows]
-
-
-def _cell_rows(comparison: Comparison) -> list[Row]:
-    grid, rows = comparison.grid, []
-    cells = {(cell.model, cell.remedy): cell for cell in grid.cells}
-    for row in board_rows(comparison.evaluation.leaderboard):
-        cell = cells[row["model"], row["remedy"]]
-        own = {"seconds": comparison.timing.training.seconds.get(cell.name), "scores": grid.scores.get(cell.pair)}
-        own["confusion"] = comparison.evaluation.confusions.get(cell.name)
-        rows.append(vars(cell) | grid.details.get(cell.name, {}) | own | row)
-    return rows

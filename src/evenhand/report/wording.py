@@ -91,7 +91,7 @@ def joined(items: Sequence[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def cell_name(model: str, remedy: str) -> str:
+def candidate_name(model: str, remedy: str) -> str:
     return f"{model} + {remedy}"
 
 

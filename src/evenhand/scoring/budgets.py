@@ -26,7 +26,7 @@ class Budget:
 
     @cached_property
     def precision(self) -> Proportion:
-        value = np.average(self.hits, weights=self.taken * row_weights(self.predictions))
+        value = np.average(self.hits, weights=self.taken * self.predictions.row_weights)
         return self.predictions.proportion(self.hits, self.taken, (value - self.marginal) * (self.taken - self.used))
 
     @cached_property
@@ -72,7 +72,7 @@ def _at_the_top(
 ) -> list[Budget]:
     """A share that is too small for a single row is left out."""
     shuffled = np.random.default_rng(0).permutation(len(scores))  # breaks ties, as the rows may come sorted by class
-    order, weights = shuffled[np.argsort(-scores[shuffled], kind="stable")], row_weights(predictions)
+    order, weights = shuffled[np.argsort(-scores[shuffled], kind="stable")], predictions.row_weights
     spent, found = (np.append(0, np.cumsum(part[order])) / weights.sum() for part in (weights, weights * hits))
 
     def budget(share: float, rows: int) -> Budget:
@@ -84,7 +84,3 @@ def _at_the_top(
 
     counts = np.searchsorted(spent, np.add(shares, 1e-9)) - 1
     return [budget(share, rows) for share, rows in zip(shares, counts, strict=True) if rows]
-
-
-def row_weights(predictions: Predictions) -> np.ndarray:
-    return np.ones(len(predictions.truth)) if predictions.weights is None else predictions.weights

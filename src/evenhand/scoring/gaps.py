@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csc_array
 from scipy.special import betainc, logit
 
-from evenhand.scoring.budgets import row_weights
 from evenhand.scoring.metrics import ratio
 from evenhand.scoring.predictions import Predictions
 from evenhand.scoring.uncertainty import LEVEL
@@ -17,13 +16,13 @@ LEAST_ROWS = 5  # a value with fewer is not tested, which leaves more of the 5% 
 ROUNDS = 5
 NARROWEST = 0.1  # log-odds; rows with tied probabilities are taken to be spread this far
 
-Measure = Literal["accuracy", "recall", "flag_rate", "calibration"]
+Compared = Literal["accuracy", "recall", "flag_rate", "calibration"]
 
 
 @dataclass(frozen=True)
 class Gap:
     value: int
-    measure: Measure
+    measure: Compared
     label: int | None
     found: float  # for calibration, the class's real share of the value's rows
     usual: float  # what the value would show if it were like the others
@@ -34,7 +33,7 @@ class Gap:
 class _Question:
     """Does something happen in a value's rows as often as in the others?"""
 
-    measure: Measure
+    measure: Compared
     label: int | None
     rows: np.ndarray
     happened: np.ndarray
@@ -80,8 +79,8 @@ def _training_luck(questions: list[_Question], values: np.ndarray, predictions: 
         chance, flagged = np.clip(own.chance, 1e-6, 1 - 1e-6), predictions.predicted == own.label
         rate, odds = flagged.mean(), logit(chance)
         low, high = np.quantile(odds, 1 - rate + np.array([-1, 1]) * min(rate, 1 - rate) / 2)
-        turned = row_weights(predictions) * ((low <= odds) & (odds <= high)) / max(high - low, NARROWEST)
-        turned /= (row_weights(predictions) * chance * (1 - chance))[own.rows].sum()
+        turned = predictions.row_weights * ((low <= odds) & (odds <= high)) / max(high - low, NARROWEST)
+        turned /= (predictions.row_weights * chance * (1 - chance))[own.rows].sum()
         excess = _rates(own, own.rows, values[own.rows], predictions).variance
         for at, question in enumerate(questions):
             effect = {"accuracy": np.where(own.happened, 1, -1), "calibration": 0}.get(question.measure, 1)
@@ -92,7 +91,7 @@ def _training_luck(questions: list[_Question], values: np.ndarray, predictions: 
 
 def _questions(predictions: Predictions, labels: Sequence[int]) -> Iterator[_Question]:
     """Accuracy and recall hold the true class fixed, so that another mix of classes is no gap in either."""
-    rows = np.unique(predictions.positions, return_index=True)[1]  # a repeat brings no new rows
+    rows = predictions.once
     truth, predicted, classes = predictions.truth, predictions.predicted, predictions.probabilities.shape[1]
     yield _Question("accuracy", None, rows, predicted == truth, strata=truth)
     for label in (0, 1) if classes == 2 else labels:  # one class's misses are the other's false alarms
@@ -130,7 +129,7 @@ def _gaps(
 
 
 def _rates(question: _Question, rows: np.ndarray, values: np.ndarray, predictions: Predictions) -> _Rates:
-    happened, weights = question.happened[rows], row_weights(predictions)[rows]
+    happened, weights = question.happened[rows], predictions.row_weights[rows]
     expected = np.zeros(len(rows)) if question.chance is None else question.chance[rows].astype(float)
     strata = np.zeros(len(rows), int) if question.strata is None else question.strata[rows]
     expected += _means(happened - expected, strata, weights)[strata]

@@ -20,7 +20,16 @@ class Predictions:
     widening: float = 1.0
     weights: np.ndarray | None = None  # where the classes' real shares are not those of these rows
 
-    @property
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self.truth)) if self.weights is None else self.weights
+
+    @cached_property
+    def once(self) -> np.ndarray:
+        """Where each row of the table first comes: a repeat of the folds brings no new rows."""
+        return np.sort(np.unique(self.positions, return_index=True)[1])
+
+    @cached_property
     def confidence(self) -> np.ndarray:
         """The probability of the predicted class, which a rule can make another than the likeliest."""
         return self.probabilities[np.arange(len(self.predicted)), self.predicted]
@@ -36,7 +45,7 @@ class Predictions:
 
         Where the masks come from a bar that was set on these rows, `drift` is each row's pull on the share through it.
         """
-        weights = np.ones(len(happened)) if self.weights is None else self.weights
+        weights = self.row_weights
         counted = weights if among is None else weights * among
         hits, misses = counted @ happened, counted @ ~happened
         if not hits + misses:

@@ -90,7 +90,7 @@ def _segment(column: str, value: str, own: Predictions, gaps: list[Gap], labels:
     return Segment(
         column,
         value,
-        rows=len(np.unique(own.positions)),
+        rows=len(own.once),
         scores=_f1(own, seed),
         accuracy=own.proportion(own.predicted == own.truth),
         confidence=float(np.average(own.confidence, weights=own.weights)),

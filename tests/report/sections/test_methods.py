@@ -34,5 +34,6 @@ def test_the_single_tree_is_scored_on_the_fold_of_the_ensembles(awkward, first_f
     ("most", "claim"), [(9, "stopped early, after 3 of 9 epochs."), (3, "ran to its limit of 3 epochs.")]
 )
 def test_where_descent_stopped(by_hand, most, claim):
-    results = by_hand([[5, 0], [0, 5]], [{"name": "mlp + none", "loss_curve": [3, 2, 1], "max_epochs": most}])
+    results = by_hand([[5, 0], [0, 5]], [{"name": "mlp + none"}])
+    results.grid.details["mlp+none"] = {"loss_curve": [3, 2, 1], "max_epochs": most}
     assert methods.summarise(results)["descent"]["points"][0].claim == f"mlp + none {claim}"

@@ -39,7 +39,7 @@ def test_what_counts_as_help_follows_the_metric(by_hand, metric, claim, worse):
     assert overall.detail == f"The average fell with {worse}. There was no clear change with threshold (+0.010)."
     assert pairs.claim == "Of 3 candidates with a remedy, 1 clearly gained and 1 clearly lost."
     assert trade.claim == "In 3 of 3 candidates the remedy bought recall with precision."
-    shades = [tile["shade"] for tile in summary.heat if tile["view"] == metric]
+    shades = [tile["shade"] for tile in summary.heat[metric]]
     assert shades == ([0, 1] if metric == "cost" else [1, 0])
 
 
@@ -56,7 +56,7 @@ def test_the_heat_map_has_no_trials_and_no_scores_that_cannot_be_compared(by_han
         {"name": "knn + none", "finished": False},
         {"name": "mlp + none", "finished": False, "status": "failed"},
     ]
-    heat = [tile for tile in remedies.summarise(by_hand(MATRIX, cells)).heat if tile["view"] == "f1_macro"]
+    heat = remedies.summarise(by_hand(MATRIX, cells)).heat["f1_macro"]
     assert [(tile["model"], tile["text"]) for tile in heat] == [
         ("tree", "0.800"),
         ("knn", "lost race"),

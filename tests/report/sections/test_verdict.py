@@ -74,7 +74,7 @@ def test_a_tie_that_is_far_behind_is_not_recommended(by_hand):
         {"name": "xgboost + none", "family": "boosting", "f1_macro": 0.9, "tied_with_best": True},
         {"name": "softmax + none", "family": "softmax", "f1_macro": 0.8, "tied_with_best": True},
     ]
-    assert verdict.simplest_tie(by_hand(MATRIX, cells))["model"] == "xgboost"
+    assert verdict.simplest_tie(by_hand(MATRIX, cells)).model == "xgboost"
 
 
 def test_the_command_names_the_runs_own_folder():

@@ -1,4 +1,4 @@
-"""Charts of one model's classes and columns."""
+"""Charts of one model's classes."""
 
 from evenhand.report.charts.grammar import (
     BLUE,
@@ -20,17 +20,16 @@ from evenhand.report.charts.grammar import (
 SLANTED = {"orient": "top", "labelAngle": -45, "labelAlign": "left", "labelBaseline": "middle", "labelLimit": 300}
 
 
-def confusion(rows: list[Spec], classes: int) -> Spec:
+def confusion(classes: int) -> Spec:
     """Shaded by the share of the true class, so that rare classes show."""
     shade = number("share", scale=SHADES, legend=None)
     tooltip = tips(["truth", "predicted", "rows"], ["share"])
     grid = {"grid": True, "tickBand": "extent", "labelLimit": 300}
     return chart(
-        rows,
+        [],
         {"step": min(max(220 // classes, 22), 70)},
         layer("rect", {"fill": BLUE, "stroke": "white"}, fillOpacity=shade, tooltip=tooltip),
         layer("text", {"fontSize": 11}, "datum.rows > 0", text=number("rows", format=","), tooltip=tooltip),
-        min_width=150 + 28 * classes,
         transform=[
             {"joinaggregate": [{"op": "sum", "field": "rows", "as": "total"}], "groupby": ["truth"]},
             {"calculate": "datum.rows / max(datum.total, 1)", "as": "share"},

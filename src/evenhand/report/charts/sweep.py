@@ -24,26 +24,25 @@ def cells_by_value(rows: list[Spec], key: str, title: str) -> Spec:
     return chart(rows, 220, layer("line", **place, **series("cell")), dots)
 
 
-def critical_difference(ranking: Spec) -> Spec:
+def critical_difference(ranks: dict[str, float], groups: list[tuple[float, float]]) -> Spec:
     """Methods hang from the rank axis, best first. A bar at the top joins those that cannot be told apart."""
-    methods, groups = ranking["methods"], ranking["test"].groups()
     top, step = 14 + 9 * len(groups), 22
     rows = [{"kind": "group", "rank": low, "end": high, "y": 10 + 9 * at} for at, (low, high) in enumerate(groups)]
-    for at, own in enumerate(methods):
-        rows.append({"kind": "method", "method": own["method"], "rank": own["average_rank"], "y": top + step * at + 11})
+    for at, (method, rank) in enumerate(ranks.items()):
+        rows.append({"kind": "method", "method": method, "rank": rank, "y": top + step * at + 11})
     axis: Spec = {"orient": "top", "grid": False, "domain": True, "ticks": True, "format": "d", "labelOverlap": True}
-    axis["values"] = list(range(1, len(methods) + 1))
-    x = number("rank", "Average rank (1 is best)", scale={"domain": [1, len(methods)], "nice": False}, axis=axis)
+    axis["values"] = list(range(1, len(ranks) + 1))
+    x = number("rank", "Average rank (1 is best)", scale={"domain": [1, len(ranks)], "nice": False}, axis=axis)
     y, each = number("y", scale=None), "datum.kind == 'method'"
     bar = {"color": INK, "strokeWidth": 4, "strokeCap": "round"}
     return chart(
         rows,
-        top + step * len(methods),
+        top + step * len(ranks),
         layer("rule", {"color": FAINT}, each, x=x, y=y, y2={"value": 0}),
         layer("rule", {"color": FAINT}, each, x=x, y=y, x2={"value": -4}),
         layer("point", {"color": BLUE, "size": 60}, each, x=x, y=y),
         layer("text", {"align": "right", "x": -48, "limit": 300}, each, y=y, text=name("method")),
         layer("text", {"align": "right", "x": -10, "color": BLUE}, each, y=y, text=number("rank", format=".2f")),
         layer("rule", bar, f"!({each})", x=x, x2={"field": "end"}, y=y),
-        min_width=220 + min(6 * max(len(own["method"]) for own in methods), 300),
+        min_width=220 + min(6 * max(map(len, ranks)), 300),
     )

@@ -10,9 +10,10 @@ from evenhand.findings import counted
 from evenhand.learning import remedies
 from evenhand.learning.importing import construct, resolve
 from evenhand.learning.learners.forest import ACCELERATED, Forest
+from evenhand.report.candidates import Candidate
 from evenhand.report.paper.references import SOURCE_OF, cited_in
 from evenhand.report.paper.resolved import import_path
-from evenhand.report.results import Results, Row
+from evenhand.report.results import Results
 from evenhand.report.wording import joined
 from evenhand.settings import NO_REMEDY, ModelSpec, RemedySpec
 from evenhand.versions import installed
@@ -34,26 +35,26 @@ class Methods:
 
 
 def methods_paragraph(results: Results) -> Methods:
-    parts = [_table(results), _protocol(results), _compared(results), _scoring(results), _software(results)]
-    text = " ".join([*(sentence for part in parts for sentence in part), *departures(results.finished)])
+    parts = (_table, _protocol, _encoding, _compared, _exceptions, _scoring, _software)
+    text = " ".join([*(sentence for part in parts for sentence in part(results)), *departures(results.finished)])
     return Methods(text, cited_in(text))
 
 
-def departures(cells: list[Row]) -> list[str]:
+def departures(cells: list[Candidate]) -> list[str]:
     """Each sentence of the cells' notes once, after the models or remedies that it concerns."""
     concerned = defaultdict(list)
     for cell in cells:
-        for sentence in filter(None, re.split(r"(?<=\.) (?=[A-Z])", cell["note"] or "")):
+        for sentence in filter(None, re.split(r"(?<=\.) (?=[A-Z])", cell.note)):
             concerned[sentence].append(cell)
     return sorted(f"For {_listed(_in_common(own, cells))}: {sentence}" for sentence, own in concerned.items())
 
 
-def _in_common(own: list[Row], cells: list[Row]) -> list[str]:
+def _in_common(own: list[Candidate], cells: list[Candidate]) -> list[str]:
     """What holds with no remedy is the model's doing, and what holds for every model is the remedy's."""
-    used = {cell["remedy"] for cell in own}
+    used = {cell.remedy for cell in own}
     if NO_REMEDY in used:
-        return sorted({cell["model"] for cell in own})
-    return sorted(used if sum(cell["remedy"] in used for cell in cells) == len(own) else (cell["name"] for cell in own))
+        return sorted({cell.model for cell in own})
+    return sorted(used if sum(cell.remedy in used for cell in cells) == len(own) else (cell.name for cell in own))
 
 
 def _table(results: Results) -> Iterator[str]:
@@ -75,6 +76,9 @@ def _protocol(results: Results) -> Iterator[str]:
     yield f"Methods were compared by {times}{folds}-fold cross-validation on {rows} (seed {results.settings.seed})."
     if split.method:
         yield split.method
+
+
+def _encoding(results: Results) -> Iterator[str]:
     yield (
         "Each fold's encoding and resampling were learned from its training rows alone. Numbers were centred on the "
         "median, which also filled gaps, drawn in at the tails by asinh, and standardised."
@@ -91,16 +95,20 @@ def _protocol(results: Results) -> Iterator[str]:
 
 def _compared(results: Results) -> Iterator[str]:
     settings = results.settings
-    models, used = ({cell[key] for cell in results.cells if cell["status"] == "ok"} for key in ("model", "remedy"))
+    models, used = {cell.model for cell in results.scored}, {cell.remedy for cell in results.scored}
     learners = [f"{name} ({_learner(settings.model[name])})" for name in settings.models if name in models]
     yield f"The learners were {_listed(learners)}."
     treatments = [f"{name} ({_remedy(settings.remedy[name])})" for name in settings.remedies if name in used]
     yield f"The remedies for imbalance were {_listed(treatments)}."
-    if any(cell["tuned_from"] for cell in results.cells):
-        yield f"The leading learners were also tuned, by {counted(settings.tuning.trials, 'random trial')} each."
-    if lost := sum(cell["status"] == "ok" and not cell["finished"] for cell in results.cells):
+
+
+def _exceptions(results: Results) -> Iterator[str]:
+    if any(cell.tuned_from for cell in results.grid.cells):
+        trials = counted(results.settings.tuning.trials, "random trial")
+        yield f"The leading learners were also tuned, by {trials} each."
+    if lost := len(results.scored) - len(results.finished):
         yield f"A race on the first fold left out {counted(lost, 'pair')} of a learner and a remedy."
-    if failed := [cell["name"] for cell in results.cells if cell["status"] == "failed"]:
+    if failed := [cell.name for cell in results.failed]:
         yield f"These failed and have no score: {_listed(failed)}."
 
 

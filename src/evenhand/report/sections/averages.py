@@ -16,7 +16,9 @@ MOVES_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Measure:
+class BothAverages:
+    """Of F1, precision or recall."""
+
     name: str
     macro: float
     weighted: float
@@ -30,7 +32,7 @@ class Measure:
 
 @dataclass(frozen=True)
 class Averages:
-    measures: dict[str, Measure]
+    measures: dict[str, BothAverages]
     advice: list[Point]
 
 
@@ -40,18 +42,18 @@ def summarise(results: Results) -> Averages:
     return Averages(measures, list(_advice(results)))
 
 
-def _measure(results: Results, measure: str, scores: dict[str, float]) -> Measure:
+def _measure(results: Results, measure: str, scores: dict[str, float]) -> BothAverages:
     cells = [
-        {"cell": cell["name"], "model": "tuning trials" if cell["family"] == TUNED else cell["model"]}
-        | {"macro": cell[f"{measure}_macro"], "weighted": cell[f"{measure}_weighted"]}
+        {"cell": cell.name, "model": "tuning trials" if cell.family == TUNED else cell.model}
+        | {"macro": cell.scores[f"{measure}_macro"], "weighted": cell.scores[f"{measure}_weighted"]}
         for cell in results.finished
     ]
-    learners = {cell["name"] for cell in results.learners}
-    ranked = with_ranks([cell for cell in cells if cell["cell"] in learners])
+    learners = {cell.name for cell in results.learners}
+    ranked = _with_ranks([cell for cell in cells if cell["cell"] in learners])
     macro, weighted = (scores[f"{measure}_{average}"] for average in ("macro", "weighted"))
-    classes = gap_parts(results.classes, measure, weighted)
+    classes = _gap_parts(results.classes, measure, weighted)
     moved = [cell for cell in ranked if cell["macro_rank"] != cell["weighted_rank"]]
-    return Measure(
+    return BothAverages(
         name=MEASURES[measure],
         macro=macro,
         weighted=weighted,
@@ -64,7 +66,7 @@ def _measure(results: Results, measure: str, scores: dict[str, float]) -> Measur
     )
 
 
-def gap_parts(classes: list[Row], measure: str, weighted: float) -> list[Row]:
+def _gap_parts(classes: list[Row], measure: str, weighted: float) -> list[Row]:
     """Weighted less macro is the mean of (weighted less each class's score), so the parts add up to the gap."""
     return [
         {"label": row["label"], "rows": row["support"], "score": row[measure]}
@@ -74,7 +76,7 @@ def gap_parts(classes: list[Row], measure: str, weighted: float) -> list[Row]:
     ]
 
 
-def with_ranks(cells: list[Row]) -> list[Row]:
+def _with_ranks(cells: list[Row]) -> list[Row]:
     """Equal scores share the better rank."""
     return [
         cell | {f"{key}_rank": 1 + sum(other[key] > cell[key] for other in cells) for key in ("macro", "weighted")}
@@ -102,8 +104,8 @@ def _gap(name: str, macro: float, weighted: float, classes: list[Row]) -> Point:
 
 def _baseline(results: Results, measure: str) -> Point:
     """From the leaderboard if `majority` was run, and otherwise worked out for the same rows."""
-    run = next((cell for cell in results.finished if cell["model"] == "majority"), None)
-    matrix = (run or results.finished[0])["confusion"]
+    run = next((cell for cell in results.finished if cell.model == "majority"), None)
+    matrix = results.confusions[(run or results.finished[0]).key]
     if not run:
         support = matrix.sum(axis=1)
         matrix = np.outer(support, np.arange(len(support)) == support.argmax())

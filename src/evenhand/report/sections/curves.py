@@ -38,9 +38,9 @@ class Ranking:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, probability: np.ndarray, positive: np.ndarray, weights: np.ndarray | None = None) -> "Ranking":
+    def of(cls, probability: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> "Ranking":
         order = np.argsort(-probability)
-        return cls(probability[order], positive[order], np.ones(len(order)) if weights is None else weights[order])
+        return cls(probability[order], positive[order], weights[order])
 
     def at(self, thresholds: np.ndarray) -> Tally:
         """The outcome of naming the class at or above each threshold."""
@@ -59,7 +59,7 @@ def summarise(results: Results) -> Curves:
     views: list[View] = []
     featured = []
     for row in sorted(results.classes, key=lambda row: (row["label"] not in required, row["f1"]))[:MOST_CLASSES]:
-        ranking = Ranking.of(own.probabilities[:, row["number"]], own.truth == row["number"], own.weights)
+        ranking = Ranking.of(own.probabilities[:, row["number"]], own.truth == row["number"], own.row_weights)
         curve = _precision_recall(ranking, row)
         featured += curve if len(views) < FEATURED else []
         views.append(

@@ -23,7 +23,7 @@ def doubts(results: Results) -> Iterator[Point]:
     if any(outcome.status == "not met" for outcome in results.verdict.requirements):
         yield Point("A requirement is not met.")
     yield from _thin_classes(results)
-    if failed := [cell["name"] for cell in results.cells if cell["status"] == "failed"]:
+    if failed := [cell.name for cell in results.failed]:
         yield Point(
             f"{counted(len(failed), 'candidate')} failed.", f"The leaderboard says why for {joined(failed, 2)}."
         )

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from evenhand.findings import counted
+from evenhand.report.candidates import Candidate
 from evenhand.report.results import Results, Row
 from evenhand.report.wording import (
     DASH,
-    METRIC_NAMES,
     NEGLIGIBLE,
     TIMES,
     Point,
-    cell_name,
+    candidate_name,
     change,
     joined,
     percent,
@@ -45,50 +46,53 @@ class Record:
     members: list[str]  # the models that use it there
 
 
+class Count(NamedTuple):
+    text: str
+    share: float  # of the largest count
+
+
 @dataclass(frozen=True)
 class Remedies:
-    metrics: dict[str, str]  # the heat map's views, with their names
-    heat: list[Row]
+    heat: dict[str, list[Row]]  # by metric
     effects: list[Row]
     trades: list[Row]
     records: list[Record]
     points: list[Point]
-    counts: Row
+    trained_on: dict[str, list[Count]]  # by remedy, for each class
 
 
 def summarise(results: Results) -> Remedies:
-    trials = {cell["model"] for cell in results.cells if cell["family"] == TUNED}
+    trials = {cell.model for cell in results.candidates if cell.family == TUNED}
     effects = [effect for effect in results.effects if effect["model"] not in trials]
-    metrics = dict.fromkeys((results.metric, *HEAT_METRICS))
     judged = [_judged(effect, results.sign) for effect in effects if effect["metric"] == results.metric]
     trades, records = _trades(effects), _records(results, judged)
     return Remedies(
-        metrics={metric: METRIC_NAMES[metric] for metric in metrics},
-        heat=[tile | {"view": metric} for metric in metrics for tile in _heat(results, metric)],
+        heat={metric: _heat(results, metric) for metric in dict.fromkeys((results.metric, *HEAT_METRICS))},
         effects=judged,
         trades=trades,
         records=records,
         points=list(_points(results, judged, trades, records)),
-        counts=_counts(results),
+        trained_on=_trained_on(results),
     )
 
 
 def _heat(results: Results, metric: str) -> list[Row]:
     """Models run best first. `shade` runs from the worst learner to the best, or the baseline would wash it out."""
-    grid = [cell for cell in results.cells if cell["family"] != TUNED]
-    models = list(dict.fromkeys(cell["model"] for cell in grid))
-    learners = [cell for cell in results.learners if cell["family"] != TUNED]
-    merits = [direction(metric) * cell[metric] for cell in learners or results.finished]
+    grid = [cell for cell in results.candidates if cell.family != TUNED]
+    models = list(dict.fromkeys(cell.model for cell in grid))
+    learners = [cell for cell in results.learners if cell.family != TUNED]
+    merits = [direction(metric) * cell.scores[metric] for cell in learners or results.finished]
     best, span = max(merits), (max(merits) - min(merits)) or 1e-9
-    tiles = []
-    for cell in sorted(grid, key=lambda c: (models.index(c["model"]), results.settings.remedies.index(c["remedy"]))):
-        tile = {"model": cell["model"], "remedy": cell["remedy"], "note": cell["note"], "shade": None}
-        if cell["finished"]:
-            shade = min(max(1 - (best - direction(metric) * cell[metric]) / span, 0), 1)
-            tiles.append(tile | {"text": score(cell[metric]), "shade": shade})
-        else:
-            tiles.append(tile | {"text": {"ok": "lost race", "failed": "failed"}.get(cell["status"], DASH)})
-    return tiles
+
+    def tile(cell: Candidate) -> Row:
+        place = {"model": cell.model, "remedy": cell.remedy, "note": cell.note}
+        if not cell.finished:
+            return place | {"shade": None, "text": {"ok": "lost race", "failed": "failed"}.get(cell.status, DASH)}
+        shade = 1 - (best - direction(metric) * cell.scores[metric]) / span
+        return place | {"shade": min(max(shade, 0), 1), "text": score(cell.scores[metric])}
+
+    grid.sort(key=lambda cell: (models.index(cell.model), results.settings.remedies.index(cell.remedy)))
+    return [tile(cell) for cell in grid]
 
 
 def _judged(effect: Row, sign: int) -> Row:
@@ -99,7 +103,7 @@ def _judged(effect: Row, sign: int) -> Row:
 def _trades(effects: list[Row]) -> list[Row]:
     changes = {(row["model"], row["remedy"], row["metric"]): row["effect"] for row in effects if row["model"]}
     return [
-        {"cell": cell_name(model, remedy), "remedy": remedy, "recall": recall}
+        {"cell": candidate_name(model, remedy), "remedy": remedy, "recall": recall}
         | {"precision": changes[model, remedy, "precision_macro"]}
         for (model, remedy, metric), recall in changes.items()
         if metric == "recall_macro"
@@ -115,7 +119,7 @@ def _direction(effect: Row, results: Results) -> int:
 
 def _records(results: Results, judged: list[Row]) -> list[Record]:
     """Best on average first."""
-    family_of = {cell["model"]: cell["family"] for cell in results.cells}
+    family_of = {cell.model: cell.family for cell in results.candidates}
 
     def families(remedy: str, sign: int) -> dict[str, list[str]]:
         moved: dict[str, list[str]] = {}
@@ -191,34 +195,28 @@ def _pair_by_pair(pairs: list[Row], results: Results) -> Point:
     details = []
     if helped:
         most = max(helped, key=lambda row: abs(row["effect"]))
-        details.append(f"The largest gain is {cell_name(most['model'], most['remedy'])} ({change(most['effect'])}).")
-    plain = next(cell for cell in results.finished if cell["remedy"] == NO_REMEDY)
-    if plain["family"] != BASELINE:
-        standing = "ties with the best" if plain["tied_with_best"] else "is clearly behind the best"
+        details.append(
+            f"The largest gain is {candidate_name(most['model'], most['remedy'])} ({change(most['effect'])})."
+        )
+    plain = next(cell for cell in results.finished if cell.remedy == NO_REMEDY)
+    if plain.family != BASELINE:
+        standing = "ties with the best" if plain.tied_with_best else "is clearly behind the best"
         standing = "is the best of all" if plain is results.finished[0] else standing
-        details.append(f"The best model with no remedy, {plain['model']}, {standing}.")
+        details.append(f"The best model with no remedy, {plain.model}, {standing}.")
     return Point(claim, " ".join(details))
 
 
-def _counts(results: Results) -> Row:
-    """The first fold's training rows of each class, for `none` and each remedy that changes or weighs them."""
-    counts, weights = results.first_fold.counts, results.first_fold.class_weights
-    looks = {
-        remedy: [
-            f"{count:,.0f}" + (f" {TIMES} {weight:.3g}" if count and len(set(weights[remedy])) > 1 else "")
-            for count, weight in zip(counts[remedy], weights[remedy], strict=True)
+def _trained_on(results: Results) -> dict[str, list[Count]]:
+    """The first fold's training rows, for `none` and each remedy that changes or weighs them."""
+    counts, weights = results.grid.first_fold.counts, results.grid.first_fold.class_weights
+    largest = max(map(max, counts.values()))
+
+    def column(remedy: str) -> list[Count]:
+        weighs = len(set(weights[remedy])) > 1
+        return [
+            Count(f"{rows:,.0f}" + (f" {TIMES} {weight:.3g}" if rows and weighs else ""), rows * weight / largest)
+            for rows, weight in zip(counts[remedy], weights[remedy], strict=True)
         ]
-        for remedy in counts
-    }
-    shown = [NO_REMEDY, *(remedy for remedy in looks if looks[remedy] != looks[NO_REMEDY])]
-    largest = max(max(counts[remedy]) for remedy in shown)
-    rows = [
-        {"label": results.labels[at]}
-        | {
-            "after": [
-                {"text": looks[name][at], "share": counts[name][at] * weights[name][at] / largest} for name in shown
-            ]
-        }
-        for at in results.by_size
-    ]
-    return {"remedies": shown, "rows": rows}
+
+    before = column(NO_REMEDY)
+    return {NO_REMEDY: before} | {remedy: after for remedy in counts if (after := column(remedy)) != before}

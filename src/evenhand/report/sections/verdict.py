@@ -4,14 +4,16 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from evenhand.comparing.grid import Cell
 from evenhand.findings import counted
-from evenhand.report.results import Results, Row
+from evenhand.report.candidates import Candidate
+from evenhand.report.results import Results
 from evenhand.report.sections import segments
 from evenhand.report.sections.doubts import best_constant, disagrees_with_test, doubts
 from evenhand.report.sections.promises import requirements, review
 from evenhand.report.wording import METRIC_NAMES, Point, in_words, interval, joined, percent, quoted, score
 from evenhand.scoring.metrics import direction
-from evenhand.settings import BASELINE, NO_REMEDY, Execution, cell_name
+from evenhand.settings import BASELINE, NO_REMEDY, Execution
 
 NEAR_TIE = 0.03  # a wider gap ties only for lack of rows, which is no reason to recommend it
 SIMPLEST_FIRST = (BASELINE, "softmax", "reduction", "tree", "neighbours", "kernel", "bagging", "boosting", "net")
@@ -69,15 +71,15 @@ def how_to_predict(execution: Execution | None, portable: bool = False) -> str:
     return shlex.join(["evenhand", "predict", shown.as_posix(), "new.csv", "--out", "predictions.csv"])
 
 
-def simplest_tie(results: Results) -> Row:
+def simplest_tie(results: Results) -> Candidate:
     """The plainest kind of model among the ties, then no remedy, then the better score."""
-    best = results.finished[0][results.metric]
-    ties = [cell for cell in results.finished if cell["tied_with_best"]]
-    return min((cell for cell in ties if abs(cell[results.metric] - best) <= NEAR_TIE), key=_complexity)
+    best = results.finished[0].scores[results.metric]
+    ties = [cell for cell in results.finished if cell.tied_with_best]
+    return min((cell for cell in ties if abs(cell.scores[results.metric] - best) <= NEAR_TIE), key=_complexity)
 
 
-def _complexity(cell: Row) -> tuple[int, bool]:
-    return (*SIMPLEST_FIRST, cell["family"]).index(cell["family"]), cell["remedy"] != NO_REMEDY
+def _complexity(cell: Candidate | Cell) -> tuple[int, bool]:
+    return (*SIMPLEST_FIRST, cell.family).index(cell.family), cell.remedy != NO_REMEDY
 
 
 def _table(results: Results) -> str:
@@ -105,7 +107,7 @@ def _use(results: Results) -> str:
 
 
 def _why(results: Results) -> str:
-    verdict, tried = results.verdict, counted(sum(cell["status"] == "ok" for cell in results.cells), "candidate")
+    verdict, tried = results.verdict, counted(len(results.scored), "candidate")
     if not verdict.beats_chance:
         return "The one that was saved does no better than guessing. More rows, or more telling columns, may help."
     if results.settings.champion not in ("auto", "single"):
@@ -120,17 +122,16 @@ def _why(results: Results) -> str:
 def _against_the_leader(results: Results, tried: str) -> str:
     """Both figures come from the rows that chose them, so each is a little lucky."""
     best, metric, is_blend = results.finished[0], results.metric, len(results.verdict.members) > 1
-    leader = cell_name(best["model"], best["remedy"])
-    if [cell.name for cell, _ in results.verdict.members] == [leader]:
+    if [cell.name for cell, _ in results.verdict.members] == [best.key]:
         return f"It has the best {results.metric_name} of the {tried} tried."
-    own, rival = results.verdict.cv[metric], in_words(best["model"], best["remedy"])
-    figures = f"In the comparison its {results.metric_name} was {score(own)}, and that of {rival} {score(best[metric])}"
-    if results.sign * (round(own, 3) - round(best[metric], 3)) > 0:
+    own, top, rival = results.verdict.cv[metric], best.scores[metric], in_words(best.model, best.remedy)
+    figures = f"In the comparison its {results.metric_name} was {score(own)}, and that of {rival} {score(top)}"
+    if results.sign * (round(own, 3) - round(top, 3)) > 0:
         return f"It did better than any one of the {tried} tried. {figures}."
     virtue = "A blend is steadier than a bet on one" if is_blend else "It gives better probabilities than the leader"
-    if best[f"{metric}_low"] <= own <= best[f"{metric}_high"]:
+    if best.scores[f"{metric}_low"] <= own <= best.scores[f"{metric}_high"]:
         return f"{virtue} of the {tried} tried. {figures}: within the luck of the rows."
-    return f"{virtue} of the {tried} tried. {figures}. To save that one, set champion={leader}."
+    return f"{virtue} of the {tried} tried. {figures}. To save that one, set champion={best.key}."
 
 
 def _score(results: Results, metric: str) -> Score:
@@ -166,14 +167,14 @@ def _tested(results: Results) -> Point:
 
 def _simpler(results: Results) -> Point | None:
     best, simplest, members = results.finished[0], simplest_tie(results), results.verdict.members
-    if not results.verdict.beats_chance or simplest["family"] == BASELINE:
+    if not results.verdict.beats_chance or simplest.family == BASELINE:
         return None
-    if len(members) == 1 and _complexity(vars(members[0][0])) <= _complexity(simplest):
+    if len(members) == 1 and _complexity(members[0][0]) <= _complexity(simplest):
         return None
-    own, most = (score(cell[results.metric]) for cell in (simplest, best))
+    own, most = (score(cell.scores[results.metric]) for cell in (simplest, best))
     standing = f"These rows cannot tell its {results.metric_name} of {own} from the best, {most}"
     standing = "It is the best single model" if simplest is best else standing
     return Point(
-        f"If you need something simpler, take {in_words(simplest['model'], simplest['remedy'])}.",
-        f"{standing}. Run again with champion={cell_name(simplest['model'], simplest['remedy'])} to save it.",
+        f"If you need something simpler, take {in_words(simplest.model, simplest.remedy)}.",
+        f"{standing}. Run again with champion={simplest.key} to save it.",
     )

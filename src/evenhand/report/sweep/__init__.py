@@ -10,10 +10,9 @@ from evenhand.report.charts import sweep as charts
 from evenhand.report.paper.paragraph import departures
 from evenhand.report.paper.references import cited_in
 from evenhand.report.rendering import as_figure, render
-from evenhand.report.results import Row
 from evenhand.report.sweep.effects import conclusion, setting_effects
 from evenhand.report.sweep.jobs import Sweep, read_sweep
-from evenhand.report.sweep.rankings import rankings
+from evenhand.report.sweep.rankings import Ranking, rankings
 from evenhand.report.vega import Renderer
 from evenhand.settings import SweepJob
 
@@ -28,13 +27,14 @@ def write_summary(jobs: list[SweepJob], reports_dir: Path) -> list[str]:
     """Returns the lines to print. At least one job must have succeeded."""
     sweep = read_sweep(jobs)
     effects, ranked = setting_effects(sweep), rankings(sweep)
-    points = [*conclusion(sweep), *(part["point"] for part in [*ranked, *effects])]
+    points = [*conclusion(sweep), *(own.point for own in ranked), *(own["point"] for own in effects)]
     context = {"sweep": sweep, "points": points, "effects": effects, "rankings": ranked, "charts": charts}
     context |= {"departures": _departures(sweep), "tests": TESTS, "references": cited_in(TESTS)}
+    diagrams = [as_figure(charts.critical_difference(own.ranks, own.test.groups())) for own in ranked]
     with Renderer() as renderer:
-        script, svgs = renderer.finish([as_figure(charts.critical_difference(ranking)) for ranking in ranked])
+        script, svgs = renderer.finish(diagrams)
     for ranking, svg in zip(ranked, svgs, strict=True):
-        write_text(reports_dir / "figures" / f"critical_difference_{ranking['name']}.svg", svg)
+        write_text(reports_dir / "figures" / f"critical_difference_{ranking.name}.svg", svg)
     write_text(reports_dir / "report.html", render("sweep.html", **context, vega=script))
     write_csv(reports_dir / "summary.csv", pd.DataFrame(sweep.table()))
     lines = [" ".join(point).strip() for point in points]
@@ -46,13 +46,13 @@ def write_summary(jobs: list[SweepJob], reports_dir: Path) -> list[str]:
     return lines
 
 
-def _write_ranks(ranked: list[Row], reports_dir: Path) -> None:
+def _write_ranks(ranked: list[Ranking], reports_dir: Path) -> None:
     ranks, pairs = [], []
     for ranking in ranked:
-        compared, metric = {"compared": ranking["noun"]}, {"metric": ranking["sweep"].metric}
-        ranks += [compared | method | metric for method in ranking["methods"]]
-        pairs += [compared | asdict(pair) | metric for pair in ranking["pairs"]]
-    write_csv(reports_dir / "ranks.csv", pd.DataFrame(ranks).drop(columns="scores"))
+        compared, metric = {"compared": ranking.noun}, {"metric": ranking.sweep.metric}
+        ranks += [compared | {"method": name, "average_rank": rank} | metric for name, rank in ranking.ranks.items()]
+        pairs += [compared | asdict(pair) | metric for pair in ranking.pairs]
+    write_csv(reports_dir / "ranks.csv", pd.DataFrame(ranks))
     write_csv(reports_dir / "pairs.csv", pd.DataFrame(pairs))
 
 

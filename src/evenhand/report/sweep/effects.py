@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import isnan
 from statistics import mean, stdev
 
 from evenhand.findings import counted
@@ -119,8 +120,8 @@ def _own_cells(sweep: Sweep, key: str, sets: list[list[Job]]) -> list[Row]:
     scores = defaultdict(list)
     for job in (job for jobs in sets for job in jobs):
         for cell in job.cells:
-            if cell[group] == rest.partition(".")[0] and cell[sweep.metric] is not None:
-                scores[cell["name"], job.varied[key]].append(cell[sweep.metric])
+            if getattr(cell, group) == rest.partition(".")[0] and not isnan(cell.scores[sweep.metric]):
+                scores[cell.name, job.varied[key]].append(cell.scores[sweep.metric])
     return [
         {"cell": cell, "value": value, "score": mean(own)}
         for (cell, value), own in scores.items()

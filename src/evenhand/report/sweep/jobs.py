@@ -1,13 +1,12 @@
 """A sweep's jobs and their results."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from evenhand.files import read_csv, read_json
-from evenhand.report.results import Row, board_rows
-from evenhand.report.wording import METRIC_NAMES
-from evenhand.scoring.metrics import direction
+from evenhand.report.candidates import Candidate, Judged, candidates_of
+from evenhand.report.results import Row
 from evenhand.settings import SweepJob
 
 SEED = "seed"
@@ -22,27 +21,18 @@ class Job:
     table: str  # names its data set
     metric: str
     champion: str
-    expected: Row
-    cells: list[Row]  # those scored on every fold
-    failed_cells: list[Row]
+    expected: dict[str, float]
+    cells: list[Candidate]  # those scored on every fold
+    failed_cells: list[Candidate]
 
     def label(self, keys: Collection[str]) -> str:
         return " ".join(f"{key}={value}" for key, value in self.varied.items() if key in keys)
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Sweep(Judged):
     jobs: list[Job]
     failed: list[SweepJob]
-    metric: str
-
-    @property
-    def metric_name(self) -> str:
-        return METRIC_NAMES[self.metric]
-
-    @property
-    def sign(self) -> int:
-        return direction(self.metric)
 
     @property
     def keys(self) -> list[str]:
@@ -68,7 +58,7 @@ class Sweep:
         if "metric" not in self.keys or {"beta", "costs"} & set(self.keys):
             return [self]
         metrics = dict.fromkeys(job.metric for job in self.jobs)
-        return [Sweep([job for job in self.jobs if job.metric == metric], [], metric) for metric in metrics]
+        return [Sweep(metric, [job for job in self.jobs if job.metric == metric], []) for metric in metrics]
 
     def score(self, job: Job) -> float:
         return job.expected[self.metric]
@@ -91,15 +81,15 @@ def read_sweep(jobs: list[SweepJob]) -> Sweep:
     # Jobs that measure different things can be compared only by a metric that means the same in all.
     if metrics or ("beta" in done[0].varied and "beta" in metric) or ("costs" in done[0].varied and metric == "cost"):
         metric = COMMON_METRIC
-    return Sweep(read, [job for job in jobs if job.error], metric)
+    return Sweep(metric, read, [job for job in jobs if job.error])
 
 
 def _read_job(job: SweepJob, table: str) -> Job:
     champion = read_json(job.folder / "reports" / "metrics.json")["champion"]
     board = read_csv(job.folder / "reports" / "leaderboard.csv", text=["model", "remedy", "note", "family"])
-    rows = board_rows(board)
-    cells = [cell for cell in rows if cell["finished"]]
-    failed = [cell | {"note": f"Failed with {cell['note']}"} for cell in rows if cell["status"] == "failed"]
+    rows = candidates_of(board)
+    cells = [cell for cell in rows if cell.finished]
+    failed = [replace(cell, note=f"Failed with {cell.note}") for cell in rows if cell.status == "failed"]
     metric = read_json(job.folder / "reports" / "run.json")["metric"]
     return Job(job.folder.name, job.varied, table, metric, champion["name"], champion["expected"], cells, failed)
 

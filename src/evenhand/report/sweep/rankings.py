@@ -1,14 +1,14 @@
 """Over several data sets: which settings, cells, models and remedies rank best."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from statistics import mean
 
 import numpy as np
 
-from evenhand.report.results import Row
 from evenhand.report.sweep.jobs import Sweep
 from evenhand.report.sweep.statistics import PairTest, RankTest, pair_tests, rank_test, tables_needed
-from evenhand.report.wording import Point, cell_name, joined
+from evenhand.report.wording import Point, candidate_name, joined
 from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 
 MOST_CELLS = 12  # with more, a few data sets can tell none apart, so only models and remedies are ranked
@@ -16,7 +16,22 @@ MOST_CELLS = 12  # with more, a few data sets can tell none apart, so only model
 Scores = dict[str, list[float]]  # a method's score on each data set
 
 
-def rankings(sweep: Sweep) -> list[Row]:
+@dataclass(frozen=True)
+class Ranking:
+    sweep: Sweep
+    noun: str  # what is ranked
+    name: str  # for files
+    basis: str  # what the scores are
+    scores: Scores
+    best: list[float]  # on each data set
+    ranks: dict[str, float]  # each method's average, best first
+    test: RankTest
+    pairs: list[PairTest]
+    holm: str
+    point: Point
+
+
+def rankings(sweep: Sweep) -> list[Ranking]:
     settings = _on_every_table(sweep, [(job.label(sweep.choices), job.table, sweep.score(job)) for job in sweep.jobs])
     parts = sweep.by_metric()
     jobs = [(sweep, "settings", "Each score is the champion's expected score.", settings)]
@@ -41,11 +56,16 @@ def _on_every_table(sweep: Sweep, found: list[tuple[str, str, float]]) -> Scores
 
 def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
     """The baseline is left out: losing everywhere, it would make any test significant."""
-    entries = [(cell, job) for job in sweep.jobs for cell in job.cells if cell["family"] not in (BASELINE, TUNED)]
-    entries = [(cell, job) for cell, job in entries if cell[sweep.metric] is not None]  # margins have no Brier score
-    cells = _on_every_table(sweep, [(cell["name"], job.table, cell[sweep.metric]) for cell, job in entries])
-    ranked = [cell for cell, _ in entries if cell["name"] in cells]
-    models, remedies = (list(dict.fromkeys(cell[key] for cell in ranked)) for key in ("model", "remedy"))
+    entries = [
+        (cell, job.table, cell.scores[sweep.metric])
+        for job in sweep.jobs
+        for cell in job.cells
+        if cell.family not in (BASELINE, TUNED) and not np.isnan(cell.scores[sweep.metric])
+    ]
+    cells = _on_every_table(sweep, [(cell.name, table, value) for cell, table, value in entries])
+    ranked = [cell for cell, _, _ in entries if cell.name in cells]
+    models = list(dict.fromkeys(cell.model for cell in ranked))
+    remedies = list(dict.fromkeys(cell.remedy for cell in ranked))
     apart = _models_and_remedies(cells, models, remedies)
     if len(cells) > MOST_CELLS:
         return apart
@@ -53,15 +73,17 @@ def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
 
 
 def _models_and_remedies(cells: Scores, models: list[str], remedies: list[str]) -> list[tuple[str, str, Scores]]:
-    shared = [remedy for remedy in remedies if all(cell_name(model, remedy) in cells for model in models)]
+    shared = [remedy for remedy in remedies if all(candidate_name(model, remedy) in cells for model in models)]
     shared = [NO_REMEDY] if NO_REMEDY in shared else shared
-    complete = [model for model in models if all(cell_name(model, remedy) in cells for remedy in remedies)]
+    complete = [model for model in models if all(candidate_name(model, remedy) in cells for remedy in remedies)]
 
     def average(names: list[str]) -> list[float]:
         return np.mean([cells[name] for name in names], axis=0).tolist()
 
-    by_model = {model: average([cell_name(model, remedy) for remedy in shared]) for model in models if shared}
-    by_remedy = {remedy: average([cell_name(model, remedy) for model in complete]) for remedy in remedies if complete}
+    by_model = {model: average([candidate_name(model, remedy) for remedy in shared]) for model in models if shared}
+    by_remedy = {
+        remedy: average([candidate_name(model, remedy) for model in complete]) for remedy in remedies if complete
+    }
     basis = "with no remedy" if shared == [NO_REMEDY] else f"and a mean over {joined(shared)}"
     return [
         ("models", f"Each score is out of fold, {basis}.", by_model),
@@ -69,30 +91,26 @@ def _models_and_remedies(cells: Scores, models: list[str], remedies: list[str]) 
     ]
 
 
-def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores, one_metric: bool) -> Row:
-    matrix = np.array(list(scores.values())).T.round(10)
-    test = rank_test(sweep.sign * matrix)
-    methods = [
-        {"method": method, "average_rank": float(rank), "scores": own.tolist()}
-        for method, rank, own in zip(scores, test.ranks, matrix.T, strict=True)
-    ]
-    methods.sort(key=lambda method: method["average_rank"])
-    pairs = pair_tests({method["method"]: sweep.sign * np.array(method["scores"]) for method in methods})
-    holm, point = _holm(pairs, len(sweep.tables)), _point(noun, methods, test, len(sweep.tables))
+def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores, one_metric: bool) -> Ranking:
+    merits = {method: sweep.sign * np.round(own, 10) for method, own in scores.items()}
+    test = rank_test(np.column_stack(list(merits.values())))
+    ranks = dict(sorted(zip(merits, test.ranks.tolist(), strict=True), key=lambda method: method[1]))
+    pairs = pair_tests({method: merits[method] for method in ranks})
+    holm, point = _holm(pairs, len(sweep.tables)), _point(noun, ranks, test, len(sweep.tables))
     claim = point.claim if one_metric else f"By {sweep.metric_name}: {point.claim}"
-    return {
-        "noun": noun,
-        "name": noun if one_metric else f"{noun}_{sweep.metric}",
-        "sweep": sweep,
-        "pairs": pairs,
-        "holm": holm,
-        "basis": basis,
-        "methods": methods,
-        "best": (sweep.sign * (sweep.sign * matrix).max(axis=1)).tolist(),
-        "test": test,
-        "outcome": _outcome(test),
-        "point": Point(claim, f"{point.detail} {holm}".strip()),
-    }
+    return Ranking(
+        sweep=sweep,
+        noun=noun,
+        name=noun if one_metric else f"{noun}_{sweep.metric}",
+        basis=basis,
+        scores={method: (sweep.sign * own).tolist() for method, own in merits.items()},
+        best=(sweep.sign * np.max(list(merits.values()), axis=0)).tolist(),
+        ranks=ranks,
+        test=test,
+        pairs=pairs,
+        holm=holm,
+        point=Point(claim, f"{point.detail} {holm}".strip()),
+    )
 
 
 def _holm(pairs: list[PairTest], tables: int) -> str:
@@ -104,22 +122,17 @@ def _holm(pairs: list[PairTest], tables: int) -> str:
     return f"Wilcoxon-Holm separates {joined(apart)}." if apart else "Wilcoxon-Holm tells no pair apart."
 
 
-def _outcome(test: RankTest) -> str:
-    p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
-    return f"{test.name} test: statistic {test.statistic:.2f}, {p_value}"
-
-
-def _point(noun: str, methods: list[Row], test: RankTest, tables: int) -> Point:
-    top = methods[0]["average_rank"]
-    leaders = [method["method"] for method in methods if method["average_rank"] == top]
+def _point(noun: str, ranks: dict[str, float], test: RankTest, tables: int) -> Point:
+    top = min(ranks.values())
+    leaders = [method for method, rank in ranks.items() if rank == top]
     verb = "has" if len(leaders) == 1 else "share"
-    claim = f"Of {len(methods)} {noun}, {joined(leaders)} {verb} the best average rank, {top:.2f}."
+    claim = f"Of {len(ranks)} {noun}, {joined(leaders)} {verb} the best average rank, {top:.2f}."
     if not test.significant:
-        return Point(claim, f"But {tables} data sets do not show that the {noun} differ ({_outcome(test)}).")
-    detail = f"Over {tables} data sets the {noun} differ ({_outcome(test)})."
-    if len(methods) == 2:
+        return Point(claim, f"But {tables} data sets do not show that the {noun} differ ({test}).")
+    detail = f"Over {tables} data sets the {noun} differ ({test})."
+    if len(ranks) == 2:
         return Point(claim, detail)
-    behind = [method["method"] for method in methods if method["average_rank"] - top >= test.critical_difference]
+    behind = [method for method, rank in ranks.items() if rank - top >= test.critical_difference]
     bar = f"the critical difference of {test.critical_difference:.2f}"
     if not behind:
         return Point(claim, f"{detail} But no two are apart by {bar}.")

@@ -21,6 +21,10 @@ class RankTest:
     def significant(self) -> bool:
         return self.p_value <= LEVEL
 
+    def __str__(self) -> str:
+        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        return f"{self.name} test: statistic {self.statistic:.2f}, {p_value}"
+
     def groups(self) -> list[tuple[float, float]]:
         """The first and last rank of each longest run of methods that cannot be told apart."""
         ranks = np.sort(self.ranks)
