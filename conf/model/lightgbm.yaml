@@ -14,7 +14,7 @@ _large_:  # in a final on 10,000 rows or more
   num_leaves: 48
   colsample_bytree: 0.4
   min_child_samples: 20
-  reg_lambda: 1.0
+  reg_lambda: 5.0
 n_estimators: 150
 num_leaves: 20
 learning_rate: 0.1

@@ -15,7 +15,8 @@ _large_:  # in a final on 10,000 rows or more
   learning_rate: 0.15
   colsample_bynode: 0.3
   min_child_weight: 1.0
-  reg_lambda: 3.0
+  reg_lambda: 10.0
+  subsample: 0.8
 n_estimators: 60
 max_depth: 5
 learning_rate: 0.2

@@ -1,6 +1,6 @@
 # @package _global_
 # The best model soonest: the likeliest winners race, and clear losers stop.
-models: [majority, softmax, kernel_svm, random_forest, extra_trees, xgboost]
+models: [majority, softmax, softmax_shrunk, kernel_svm, random_forest, extra_trees, xgboost]
 remedies: [none, class_weight, threshold]
 refits: 1
 race:

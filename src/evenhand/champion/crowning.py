@@ -121,7 +121,8 @@ def _test(builder: Builder, split: Split) -> _Tested:
     weights = shares.weights(truth) if shares and shares.source == "prevalence" else None
     answers = probabilities, champion.decide(probabilities)
     predictions = Predictions(scored, truth, resampled_units(table)[scored], *answers, weights=weights)
-    importance = permutation_importance(champion, features, truth, builder.contest.objective, builder.resample.seed)
+    objective, seed = builder.contest.objective, builder.resample.seed
+    importance = permutation_importance(champion, features, truth, objective, seed, weights)
     return _Tested(predictions if len(split.test) else None, importance, round(speed))
 
 

@@ -24,7 +24,7 @@ from evenhand.errors import UserError
 from evenhand.files import read_json, replacing
 from evenhand.table.encoding.text import Meaning
 from evenhand.table.schema import Schema
-from evenhand.versions import EMBEDDING_LIBRARIES, MODEL_LIBRARIES, installed, needed_for
+from evenhand.versions import EMBEDDING_LIBRARIES, MODEL_LIBRARIES, by_module, installed, needed_for
 
 FORMAT = 2
 MANIFEST = "champion.json"
@@ -137,15 +137,11 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
 
 def _changed_versions(saved: dict[str, str]) -> str:
     """A sentence on the libraries that differ here, or nothing."""
-    here = _by_module(installed(*saved, *MODEL_LIBRARIES))
+    here = by_module(installed(*saved, *MODEL_LIBRARIES))
     changes = [
         f"{name} {version} (here: {here.get(name, 'absent')})"
-        for name, version in _by_module(saved).items()
+        for name, version in by_module(saved).items()
         if name != "evenhand" and here.get(name) != version
     ]
     fix = "Install the versions in its requirements.txt, or run the comparison again."
     return f"It was saved with {', '.join(changes)}. {fix}" if changes else ""
-
-
-def _by_module(versions: dict[str, str]) -> dict[str, str]:
-    return {name.removesuffix("-cpu"): version for name, version in versions.items()}

@@ -29,6 +29,11 @@ class Fits:
         outcomes = self.run(tasks, title)
         self.outcomes |= {pair: outcomes[at * folds : (at + 1) * folds] for at, pair in enumerate(pairs)}
 
+    def variant(self, cell: Cell, model: str, spec: ModelSpec, **changes: Any) -> Cell:
+        """The cell with another model, whose name is new."""
+        self.specs[model] = spec
+        return replace(cell, model=model, members=[model], parameters=spec.parameters, **changes)
+
     def error(self, pair: Pair) -> str:
         return next((outcome.error for outcome in self.outcomes[pair] if outcome.error), "")
 

@@ -1,7 +1,8 @@
 """The grid: every model with every remedy, and which of those pairs make sense."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from evenhand.learning.voting import Vote
 from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec, RemedySpec, cell_name
 from evenhand.stage_settings import TrainStage
 
+Entry = TypeVar("Entry")
 Pair = tuple[str, str]  # a model, and the remedy whose sample it is fitted on
 
 
@@ -28,6 +30,7 @@ class Cell:
     note: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     tuned_from: str | None = None  # for a tuning trial, the model whose parameters it varies
+    is_final: bool = False  # a leader, trained again at full strength
     folds: int = 0  # how many it was scored on: fewer than all if it lost a race
     training_rows: int = 0  # the most different rows that one of its fits saw
 
@@ -66,6 +69,13 @@ class Grid:
 
 def pairs_of(cells: list[Cell]) -> list[Pair]:
     return list(dict.fromkeys((model, cell.sample) for cell in cells if cell.status == "ok" for model in cell.members))
+
+
+def first_of_each(ranked: list[Entry], kind: Callable[[Entry], str]) -> list[Entry]:
+    firsts: dict[str, Entry] = {}
+    for entry in ranked:
+        firsts.setdefault(kind(entry), entry)
+    return list(firsts.values())
 
 
 def plan_cells(settings: TrainStage, weighing: set[str], unusable: dict[str, str], inventing: set[str]) -> list[Cell]:

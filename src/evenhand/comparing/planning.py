@@ -1,18 +1,18 @@
 """Spend time where it can change the answer: everything on the rows that are affordable, then the best on all."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from evenhand.comparing.fits import Fits, capped
-from evenhand.comparing.grid import Cell, Pair, pairs_of
+from evenhand.comparing.grid import Cell, Pair, first_of_each, pairs_of
 from evenhand.execution.estimates import Shape
 from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec
 
 FEWEST_ROWS, FEWEST_ROWS_A_CLASS = 1000, 15  # on fewer, a comparison says little about the whole table
 LARGE_ROWS = 10_000  # in a fold; from here on a model's `_large_` keys apply to its final
 HOPELESS_BUDGETS = 3  # a model that needs this many times the budget for itself is left out
-FINAL_SHARE = 0.6  # of the budget, on top of it
-MOST_FINALISTS = 5
+# In budgets. A grid that is over the first is cut to the second; the finals get what is left of the third.
+WHOLE_GRID, CUT_GRID, WITH_FINALS = 1.6, 0.8, 1.8
+MOST_FINALISTS, VARIED = 6, 3
 FAR_BEHIND = 1.3  # times the leader's loss: more rows would not close such a gap
 BOUNDED_FAMILIES = ("softmax", "reduction", "boosting", "net")  # their size does not grow with the rows
 
@@ -54,21 +54,21 @@ class Planner:
 
     def affordable_rows(self, specs: dict[str, ModelSpec], pairs: list[Pair]) -> int | None:
         """The most training rows on which all the pairs fit in the budget, or None if they need no limit."""
-        if not self.budget or self.seconds(specs, pairs) <= (1 + FINAL_SHARE) * self.budget:
+        if not self.budget or self.seconds(specs, pairs) <= WHOLE_GRID * self.budget:
             return None  # the finals would cost what a limit saved
         most = rows = max(self.sizes[sample] for _, sample in pairs)
-        while rows > self._fewest and self.seconds(specs, pairs, rows) > self.budget:
+        while rows > self._fewest and self.seconds(specs, pairs, rows) > CUT_GRID * self.budget:
             rows = max(int(float(f"{0.9 * rows:.2g}")), self._fewest)
         return rows if rows < most else None
 
     def at_full_strength(self, spec: ModelSpec) -> ModelSpec:
         return ModelSpec.model_validate(spec.model_dump() | spec.large) if self.rows >= LARGE_ROWS else spec
 
-    def affordable(self, specs: dict[str, ModelSpec], ranked: list[Pair], share: float = 1) -> list[Pair]:
-        """The first of the pairs, and each later one that still fits in this share of the budget."""
+    def affordable(self, specs: dict[str, ModelSpec], ranked: list[Pair], budgets: float = 1) -> list[Pair]:
+        """The first of the pairs, and each later one that still fits in so many budgets."""
         kept: list[Pair] = []
         for pair in ranked:
-            if not (kept and self.budget) or self.seconds(specs, [*kept, pair]) <= share * self.budget:
+            if not (kept and self.budget) or self.seconds(specs, [*kept, pair]) <= budgets * self.budget:
                 kept.append(pair)
         return kept
 
@@ -90,29 +90,29 @@ def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[
     strong = {model: planner.at_full_strength(spec) for model, spec in unlimited.items()}
     could_gain = {pair for pair in pairs_of(cells) if _would_gain(fits, strong, pair, planner)}
     gaining = [pair for pair in _leading_pairs(fits, cells) if pair in could_gain] if could_gain else []
+    spent = planner.seconds(fits.specs, pairs_of(cells)) / (planner.budget or 1)
     finals = []
-    for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], FINAL_SHARE):
+    for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], WITH_FINALS - min(spent, WHOLE_GRID)):
         name = f"{pair[0]}_full"
         while name in fits.specs:
             name += "_"
-        fits.specs[name] = strong[pair[0]]
-        own: dict[str, Any] = {"model": name, "members": [name], "parameters": fits.specs[name].parameters}
         note = f"{pair[0]} was among the leaders, so it is also trained at full strength."
-        finals += [replace(cell, note=note, **own) for cell in cells if cell.pair == pair and cell.status == "ok"]
+        leaders = [cell for cell in cells if cell.pair == pair and cell.status == "ok"]
+        finals += [fits.variant(cell, name, strong[pair[0]], note=note, is_final=True) for cell in leaders]
     fits.fit(pairs_of(finals), planner.folds, "Training the leaders in full")
     return [fits.conclude(cell) for cell in finals]
 
 
 def _leading_pairs(fits: Fits, cells: list[Cell]) -> list[Pair]:
-    """Best first: each family's best model with its best remedy, and any other that has more strength to show."""
+    """Each family's best model with its best remedy, as a blend gains most from variety; then others that can grow."""
     pairs = [pair for pair in pairs_of(cells) if fits.specs[pair[0]].family != BASELINE]
     losses = {pair: fits.losses(pair).mean() for pair in pairs}
-    best: dict[str, Pair] = {}
-    for pair in sorted(pairs, key=losses.__getitem__):
-        spec = fits.specs[pair[0]]
-        if losses[pair] <= FAR_BEHIND * min(losses.values()):
-            best.setdefault(pair[0] if spec.large else spec.family.replace("reduction", "softmax"), pair)
-    return list(best.values())
+    close = [
+        pair for pair in sorted(pairs, key=losses.__getitem__) if losses[pair] <= FAR_BEHIND * min(losses.values())
+    ]
+    of_families = first_of_each(close, lambda pair: fits.specs[pair[0]].family.replace("reduction", "softmax"))
+    growing = first_of_each([pair for pair in close if fits.specs[pair[0]].large], lambda pair: pair[0])
+    return list(dict.fromkeys(of_families[:VARIED] + growing + of_families))
 
 
 def _would_gain(fits: Fits, strong: dict[str, ModelSpec], pair: Pair, planner: Planner) -> bool:

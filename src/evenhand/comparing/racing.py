@@ -3,7 +3,7 @@
 import numpy as np
 
 from evenhand.comparing.fits import Fits
-from evenhand.comparing.grid import Pair
+from evenhand.comparing.grid import Pair, first_of_each
 from evenhand.settings import FINALISTS, RaceSettings
 
 CLEAR_LOSS = 2.5  # standard errors behind the leader
@@ -27,8 +27,7 @@ def race(fits: Fits, runners: list[Pair], settings: RaceSettings, rows: int) -> 
 
 def _seeded(ranked: list[Pair]) -> list[Pair]:
     """The best few, each of a different model: a blend gains more from variety than from a near twin."""
-    best_of_model = {pair[0]: pair for pair in reversed(ranked)}
-    return [pair for pair in ranked if best_of_model[pair[0]] == pair][:FINALISTS]
+    return first_of_each(ranked, lambda pair: pair[0])[:FINALISTS]
 
 
 def _clearly_worse(losses: np.ndarray, leader: np.ndarray) -> bool:

@@ -51,7 +51,7 @@ def choose(candidates: list[Candidate], basis: Basis, objective: Objective, blen
     Only the `basis` rows are seen, so repeating this on other folds shows what the whole choice is worth.
     """
     entrants = [candidate for candidate in candidates if _may_enter(candidate.cell, blending)] or candidates
-    shortlist = _shortlist(entrants)[: SHORTLIST if blending else 1]
+    shortlist = _shortlist(entrants) if blending else entrants[:1]
     votes = _greedy_votes(shortlist, basis.thinned(BLENDING_ROWS)) if len(shortlist) > 1 else np.ones(1)
     recipe, known = _recipe(shortlist, votes, basis, objective)
     if len(shortlist) > 1 and _budget_falls_in_a_tie(recipe.rule, known, objective):
@@ -91,7 +91,10 @@ def _calibrated(candidate: Candidate, basis: Basis) -> tuple[Calibration, np.nda
 
 
 def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
-    """Each fit once, and only a few cells of any model or its trials: a blend needs variety."""
+    """Each fit once, and only a few cells of any model or its trials: a blend needs variety.
+
+    A final always has a place. It has one remedy, which may rank it low though its probabilities are the best.
+    """
     shortlist, fits, of_model = [], set(), Counter[str]()
     for candidate in candidates:
         cell, model = candidate.cell, candidate.cell.tuned_from or candidate.cell.model
@@ -99,7 +102,7 @@ def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
             shortlist.append(candidate)
             fits.add(cell.pair)
             of_model[model] += 1
-    return shortlist
+    return [candidate for at, candidate in enumerate(shortlist) if at < SHORTLIST or candidate.cell.is_final]
 
 
 def _greedy_votes(shortlist: list[Candidate], basis: Basis) -> np.ndarray:

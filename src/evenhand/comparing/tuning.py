@@ -1,12 +1,11 @@
 """Search the leading models' parameters. Each trial that is not pruned becomes a cell like any other."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from evenhand.comparing.fits import Fits
-from evenhand.comparing.grid import Cell, check_model
+from evenhand.comparing.grid import Cell, check_model, first_of_each
 from evenhand.errors import UserError
 from evenhand.settings import TUNED, ModelSpec, TuningSettings
 
@@ -33,8 +32,7 @@ def _leaders(fits: Fits, cells: list[Cell]) -> list[Cell]:
     """The best cell of each model that declares a search space, best first."""
     tunable = [cell for cell in cells if cell.folds == len(fits.truths) and fits.specs[cell.model].search]
     ranked = sorted(tunable, key=lambda cell: (fits.losses(cell.pair).mean(), cell.tunes_rule))
-    best = {cell.model: cell for cell in reversed(ranked)}
-    return [cell for cell in ranked if best[cell.model] is cell]
+    return first_of_each(ranked, lambda cell: cell.model)
 
 
 def _losers(fits: Fits, trials: list[Cell]) -> list[Cell]:
@@ -46,13 +44,11 @@ def _losers(fits: Fits, trials: list[Cell]) -> list[Cell]:
 def _trials(fits: Fits, leader: Cell, count: int, seed: int) -> list[Cell]:
     spec, random, trials = fits.specs[leader.model], np.random.default_rng(seed), []
     for number in range(1, count + 1):
-        name = f"{leader.model}_trial{number}"
         drawn = {key: _draw(key, space, random) for key, space in spec.search.items()}
-        fits.specs[name] = ModelSpec.model_validate(spec.model_dump() | drawn)
-        check_model(leader.model, fits.specs[name])
+        name, varied = f"{leader.model}_trial{number}", ModelSpec.model_validate(spec.model_dump() | drawn)
+        check_model(leader.model, varied)
         note = "Tuned: " + ", ".join(f"{key}={value}" for key, value in drawn.items()) + "."
-        trial = replace(leader, model=name, members=[name], tuned_from=leader.model, family=TUNED)
-        trials.append(replace(trial, note=note, parameters=fits.specs[name].parameters))
+        trials.append(fits.variant(leader, name, varied, note=note, tuned_from=leader.model, family=TUNED))
     return trials
 
 

@@ -25,8 +25,9 @@ def evidence(scores: np.ndarray, kind: ScoreKind) -> np.ndarray:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    shares = np.exp(logits - logits.max(axis=0))
-    return shares / shares.sum(axis=0)
+    shares = logits - logits.max(axis=0)
+    shares /= np.exp(shares, out=shares).sum(axis=0)
+    return shares
 
 
 @dataclass(frozen=True)

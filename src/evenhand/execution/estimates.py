@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evenhand.learning.rows import Rows
 from evenhand.settings import BASELINE, ModelSpec
 
-USUAL_ROUNDS, STOPPED_ROUNDS = 100, 250
+USUAL_ROUNDS, STOPPED_ROUNDS = 100, 200
 BY_CLASS = ("xgboost", "lightgbm", "HistGradientBoosting")  # these grow a tree for each class in each round
 
 

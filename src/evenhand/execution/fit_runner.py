@@ -24,7 +24,7 @@ from evenhand.learning.crossfit import FoldData, Outcome, Task, fit_fold
 from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.settings import Execution, ModelSpec
 from evenhand.table.encoding import Encoded
-from evenhand.versions import MODEL_LIBRARIES, PACKAGE, installed
+from evenhand.versions import MODEL_LIBRARIES, PACKAGE, by_module, installed
 
 # The code between a fold's arrays and a stored fit. A test holds this list to what `crossfit` imports.
 FITTING_SOURCES = (
@@ -150,5 +150,5 @@ def _fitting_code() -> list[Any]:
     """What must be the same on every machine, then what may differ with the platform."""
     sources = [file for pattern in FITTING_SOURCES for file in sorted(PACKAGE.glob(pattern))]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-    versions = {name.removesuffix("-cpu"): version for name, version in installed(*MODEL_LIBRARIES).items()}
+    versions = by_module(installed(*MODEL_LIBRARIES))
     return [[digest, versions], [platform.machine(), installed("xgboost-cpu", "scikit-learn-intelex"), ACCELERATED]]
