@@ -5,6 +5,7 @@ from html import unescape
 from xml.etree import ElementTree
 
 import pandas as pd
+import psutil
 import pytest
 import vl_convert
 from dvc_render import VegaRenderer
@@ -136,6 +137,14 @@ def test_a_fault_in_the_renderer_costs_only_the_charts(awkward, tmp_path, monkey
     page = visit(reports / "report.html")
     assert "The charts are missing" in page.inner_text("main")
     assert page.locator("#chosen [data-slot=classes] tr").count() == 4
+
+
+def test_a_run_that_fails_leaves_no_renderer_waiting():
+    before = set(psutil.Process().children())
+    with pytest.raises(KeyboardInterrupt), vega.Renderer():
+        (child,) = set(psutil.Process().children()) - before
+        raise KeyboardInterrupt
+    assert not child.is_running()
 
 
 @pytest.mark.parametrize("text", ["_a_ __b__ c_d", "`x` ~~y~~", "![a](b)", "&amp; <i>", "a\\|b", "# $x$", ">50K"])

@@ -1,5 +1,6 @@
 """What `evenhand check` says: its page, its JSON and its lines for the terminal."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from evenhand.champion.paired import Difference
@@ -62,36 +63,46 @@ def _drift(checkup: Checkup) -> Point:
         return Point("No column has drifted.", "None differs from training by more than luck, and enough to matter.")
     names = joined([quoted(column.name) for column in drifted])
     claim = f"{len(drifted):,} of {counted(total, 'column')} {'has' if len(drifted) == 1 else 'have'} drifted: {names}."
-    if ruined := [quoted(column.name) for column in drifted if column.fault]:
-        return Point(claim, f"{joined(ruined)} cannot be read. Mend the file before you predict from it.")
-    used = [quoted(own.name) for own in drifted if own.summary and (own.summary.dependence or 0) >= SLIGHT]
-    if not used:
-        return Point(claim, f"The champion hardly depends on {'it' if len(drifted) == 1 else 'any one of them'}.")
-    return Point(claim, f"The champion depends on {joined(used)}. If the change is real, not a slip, train again.")
+    return Point(claim, _what_to_do(drifted))
+
+
+def _what_to_do(drifted: list[ColumnCheck]) -> str:
+    if ruined := [quoted(own.name) for own in drifted if own.fault]:
+        return f"{joined(ruined)} cannot be read. Mend the file before you predict from it."
+    if used := [quoted(own.name) for own in drifted if own.summary and (own.summary.dependence or 0) >= SLIGHT]:
+        return f"The champion depends on {joined(used)}. If the change is real, not a slip, train again."
+    return f"The champion hardly depends on {'it' if len(drifted) == 1 else 'any one of them'}."
 
 
 def _scores(checkup: Checkup, scored: Scored, metric: str) -> Point:
-    detail = f"{capital(METRIC_NAMES[metric])} is {score(scored.scores[metric])} ({interval(scored.scores, metric)})"
-    detail += f" on {counted(scored.rows, 'labelled row')}"
+    found = f"{capital(METRIC_NAMES[metric])} is {score(scored.scores[metric])} ({interval(scored.scores, metric)})"
+    found += f" on {counted(scored.rows, 'labelled row')}"
     if checkup.predictor.profile is None:
-        return Point("There is no promise to hold the scores to.", f"{detail}.")
+        return Point("There is no promise to hold the scores to.", f"{found}.")
     promised = checkup.predictor.profile.promise.scores
-    detail += f", where {score(promised[metric])} ({interval(promised, metric)}) was promised."
+    found += f", where {score(promised[metric])} ({interval(promised, metric)}) was promised."
+    detail = " ".join([found, *_of_classes(scored)])
+    if scored.broken == ("strangers",):
+        return Point("There are classes that the champion cannot give.", detail)
+    if not checkup.holds:
+        return Point("The scores do not hold.", detail)
+    if direction(metric) * (promised[metric] - scored.scores[metric]) > NOTICEABLE and not _has_one_class(scored):
+        return Point("The scores hold: they are lower, but luck could explain it.", detail)
+    return Point("The scores hold.", detail)
+
+
+def _of_classes(scored: Scored) -> Iterator[str]:
     if fallen := [quoted(own.label) for own in scored.classes if own.fallen]:
-        detail += f" Scores have fallen for {joined(fallen)}."
+        yield f"Scores have fallen for {joined(fallen)}."
     if scored.strangers:
         names = joined([quoted(shortened(label)) for label in scored.strangers])
-        detail += f" Left out: {counted(sum(scored.strangers.values()), 'row')} with labels new to it, {names}."
-    if sum(own.rows > 0 for own in scored.classes) == 1:
-        detail += " The rows are all of one class, so only that class's scores are judged."
-    elif checkup.holds and direction(metric) * (promised[metric] - scored.scores[metric]) > NOTICEABLE:
-        return Point("The scores hold: they are lower, but luck could explain it.", detail)
-    if checkup.holds:
-        return Point("The scores hold.", detail)
-    only_strangers = scored.broken == ("strangers",)
-    return Point(
-        "There are classes that the champion cannot give." if only_strangers else "The scores do not hold.", detail
-    )
+        yield f"Left out: {counted(sum(scored.strangers.values()), 'row')} with labels new to it, {names}."
+    if _has_one_class(scored):
+        yield "The rows are all of one class, so only that class's scores are judged."
+
+
+def _has_one_class(scored: Scored) -> bool:
+    return sum(own.rows > 0 for own in scored.classes) == 1
 
 
 def _against(gap: Difference, metric: str) -> Point:

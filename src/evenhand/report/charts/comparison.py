@@ -74,7 +74,8 @@ def votes(classes: list[Spec], average: str, mean: float) -> Spec:
         rows.append({"class": row["label"], "score": row["score"], "weight": row[average], "start": start, "end": end})
         start = end
     x = share("start", "Weight in the average", axis={"format": "%", "grid": False})
-    bars = {"color": BLUE if average == "macro" else ORANGE, "opacity": 0.4, "stroke": "white", "strokeWidth": 1}
+    bars: Spec = {"color": BLUE if average == "macro" else ORANGE, "opacity": 0.4, "stroke": "white"}
+    bars["strokeWidth"] = {"expr": "datum.weight > 0.01 ? 1 : 0"}  # a gap would hide a narrow bar
     upright = {"angle": 270, "align": "left", "baseline": "middle", "dx": 6, "limit": 170, "fontSize": 11}
     middle = {"x": {"expr": "scale('x', (datum.start + datum.end) / 2)"}, "y": "height"}
     tooltip = tips(["class"], ["score", "weight"])

@@ -123,7 +123,8 @@ def readings(x: Spec, tooltip: list[Spec]) -> Spec:
 def marked(height: int, *layers: Spec, rows: list[Spec] | None = None, marks: list[Spec] | None = None) -> Spec:
     """A chart with a labelled line for each mark: its `text`, and an `x` or a `y`. `raised` text starts higher."""
     line, words = {"color": INK, "strokeWidth": 1}, {"fontSize": 11}
-    upright: Spec = {"angle": 270, "align": "left", "baseline": "bottom", "dy": -2, "y": "height"}
+    upright: Spec = {"angle": 270, "align": "left", "y": "height"}
+    upright["dy"] = {"expr": "scale('x', datum.x) < 20 ? 9 : -8"}  # near the axis, on the line's other side
     upright["dx"] = {"expr": "datum.raised ? height / 2 : 5"}
     level = {"align": "right", "baseline": "top", "dy": 4, "x": "width"}
     lines = [

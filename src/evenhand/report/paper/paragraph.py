@@ -15,7 +15,7 @@ from evenhand.report.paper.references import SOURCE_OF, cited_in
 from evenhand.report.paper.resolved import import_path
 from evenhand.report.results import Results
 from evenhand.report.wording import joined
-from evenhand.settings import NO_REMEDY, ModelSpec, RemedySpec
+from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec, RemedySpec
 from evenhand.versions import installed
 
 LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm")  # a class from elsewhere may only share a name with theirs
@@ -85,7 +85,8 @@ def _encoding(results: Results) -> Iterator[str]:
     )
     kinds = results.table.kinds.values()
     if "category" in kinds:
-        coded = [name for name, spec in results.settings.model.items() if spec.categories == "codes"]
+        models = results.settings.model.items()
+        coded = [name for name, spec in models if spec.categories == "codes" and spec.family != BASELINE]
         but = f", but given as ordered codes to {_listed(coded)}" if coded else ""
         yield f"Categories were one-hot encoded{but}; those with many levels were also target-encoded, out of fold."
     if "text" in kinds:

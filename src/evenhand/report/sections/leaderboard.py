@@ -8,7 +8,7 @@ from evenhand.report.candidates import Candidate
 from evenhand.report.results import Results
 from evenhand.report.sections.matrices import Matrix, as_shown, shown_classes
 from evenhand.report.sections.promises import price
-from evenhand.report.wording import Point, joined, score
+from evenhand.report.wording import Point, score
 from evenhand.scoring.metrics import Tally, by_class, direction
 
 COLUMNS = (
@@ -67,13 +67,13 @@ def _required(results: Results) -> dict[str, list[float]]:
 def _who_meets(results: Results) -> Point | None:
     if not results.verdict.requirements:
         return None
-    ranks = [str(rank) for rank, cell in enumerate(results.finished, 1) if cell.meets_requirements]
+    ranks = [rank for rank, cell in enumerate(results.finished, 1) if cell.meets_requirements]
     claim = (
         f"As they stand, {len(ranks) or 'none'} of the {len(results.finished)} candidates can meet what you require."
     )
     detail = (
         f"The order is by {results.metric_name} alone, and a requirement usually costs some of that"
-        f"{f', so they are at rank {joined(ranks)}' if ranks and ranks[0] != '1' else ''}. "
+        f"{f', so the first of them is at rank {ranks[0]}' if ranks and ranks[0] > 1 else ''}. "
         "The champion need not be one of them: it takes the strongest probabilities, and moves its own threshold."
     )
     cost = price(results)

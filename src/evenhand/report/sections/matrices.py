@@ -31,10 +31,11 @@ def entries(matrix: np.ndarray, order: list[int]) -> list[list[int]]:
 
 
 def note(results: Results) -> str:
-    notes = {
-        f"Only the {MOST_CLASSES} classes in most of the champion's mistakes are shown.": len(results.labels)
-        > MOST_CLASSES,
-        "Each row is counted once for each repeat.": results.settings.split.repeats > 1,
-        "Counts are scaled to the class shares that the scores speak for.": results.verdict.shares,
-    }
-    return " ".join(text for text, applies in notes.items() if applies)
+    notes = []
+    if len(results.labels) > MOST_CLASSES:
+        notes.append(f"Only the {MOST_CLASSES} classes in most of the champion's mistakes are shown.")
+    if results.settings.split.repeats > 1:
+        notes.append("Each row is counted once for each repeat.")
+    if results.verdict.shares:
+        notes.append("Counts are scaled to the class shares that the scores speak for.")
+    return " ".join(notes)

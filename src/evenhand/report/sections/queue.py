@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
+from evenhand.champion.promises import Review
 from evenhand.report.charts.grammar import Spec
 from evenhand.report.results import MOST_CLASSES, Results
 from evenhand.report.sections.promises import review
@@ -32,20 +33,25 @@ def summarise(results: Results) -> Queue:
     steps = handled_alone(results.predictions, [step / STEPS for step in range(1, STEPS + 1)])
     levels = [step for share in LEVELS for step in steps if step.share == share] or steps[-1:]
     bars = {f"{asked(step.share)} handled alone (confidence from {score(step.bar)})": step.bar for step in levels}
-    marks: list[Spec] = []
-    if queue := results.verdict.review:
-        marks.append({"y": queue.accuracy, "text": f"you asked for {asked(queue.accuracy)}"})
-        if queue.bar <= 1:
-            marks.append({"x": queue.handled.value, "text": "your bar"})
-            bars = {f"Your bar (confidence from {score(queue.bar)})": queue.bar} | bars
+    queue = results.verdict.review
+    if queue and queue.bar <= 1:
+        bars = {f"Your bar (confidence from {score(queue.bar)})": queue.bar} | bars
     point = review(results) or Point(
         f"The surest {asked(levels[0].share)} of answers are right {percent(levels[0].precision.value)} of the time.",
         f"All of them together are right {in_prose(steps[-1].precision)} of the time. "
         "Set review.accuracy to have the unsure rows marked.",
     )
+    return Queue(point, [_on_curve(step) for step in steps], _marks(queue) if queue else [], _views(results, bars))
+
+
+def _marks(queue: Review) -> list[Spec]:
+    asked_for = {"y": queue.accuracy, "text": f"you asked for {asked(queue.accuracy)}"}
+    return [asked_for, {"x": queue.handled.value, "text": "your bar"}] if queue.bar <= 1 else [asked_for]
+
+
+def _views(results: Results, bars: dict[str, float]) -> list[View]:
     classes = {at: class_in_queue(results.predictions, at, [*bars.values()]) for at in results.watched[:MOST_CLASSES]}
-    views = [_view(results, name, {at: own[bar] for at, own in classes.items()}) for bar, name in enumerate(bars)]
-    return Queue(point, [_on_curve(step) for step in steps], marks, views)
+    return [_view(results, name, {at: own[bar] for at, own in classes.items()}) for bar, name in enumerate(bars)]
 
 
 def _on_curve(step: Budget) -> Spec:

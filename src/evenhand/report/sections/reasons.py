@@ -23,20 +23,17 @@ TURN = 0.2  # a course that comes back by this share of its range has turned
 
 def summarise(results: Results) -> Row:
     importance, words = results.verdict.importance, _telling_words(results)
-    askable = {name: sorted({word for own in found.values() for word in own}) for name, found in words.items()}
-    tree = imitate(results.table, results.verdict, askable, results.settings.seed)
-    effects = [effect_of(one.column, one.effect, results.schema) for one in importance if one.effect]
+    effects = (effect_of(one.column, one.effect, results.schema) for one in importance if one.effect)
     return {
         "point": leaning(importance, results.metric_name),
         "importance": importance[:COLUMNS_SHOWN],
-        "measured": len(importance),
-        "effects": [effect for effect in effects if effect],
+        "effects": list(filter(None, effects)),
         "words": {
             name: [(results.labels[at], found[at]) for at in results.by_size if at in found]
             for name, found in words.items()
             if found
         },
-        "tree": _tree(tree, results) if tree and len(tree.leaves) > 1 else None,
+        "tree": _tree(results, words),
     }
 
 
@@ -86,8 +83,20 @@ def _course(chances: list[float], values: list[str], kind: str) -> str:
     return f"likelier at {higher if chances[-1] > chances[0] else lower}"
 
 
-def _tree(tree: SimpleTree, results: Results) -> Row:
-    objective, scored = Objective.of(results.settings, results.labels), tree.scored
+def _tree(results: Results, words: dict[str, dict[int, list[str]]]) -> Row | None:
+    askable = {name: sorted(set().union(*found.values())) for name, found in words.items()}
+    tree = imitate(results.table, results.verdict, askable, results.settings.seed)
+    if not tree or len(tree.leaves) == 1:
+        return None
+    rules = [
+        {"when": rule_text(leaf.conditions, results.schema), "label": results.labels[leaf.label], "leaf": leaf}
+        for leaf in sorted(tree.leaves, key=lambda leaf: (results.by_size.index(leaf.label), -leaf.rows))
+    ]
+    return {"point": _against_the_champion(tree, results), "rules": rules}
+
+
+def _against_the_champion(tree: SimpleTree, results: Results) -> Point:
+    objective, scored = Objective.of(results.settings.goal, results.labels), tree.scored
     objective = replace(objective, metric=objective.decision_metric)  # rules give classes, not probabilities
     gap = paired_difference(scored, replace(scored, predicted=tree.predicted), objective, results.settings.seed)
     lost, metric = objective.sign * gap.value, METRIC_NAMES[objective.metric]
@@ -101,12 +110,9 @@ def _tree(tree: SimpleTree, results: Results) -> Row:
     given = {leaf.label for leaf in tree.leaves}
     if never := [quoted(results.labels[at]) for at in results.by_size if at not in given]:
         detail += f" No rule gives {joined(never)}."
-    rules = [
-        {"when": rule_text(leaf.conditions, results.schema), "label": results.labels[leaf.label], "leaf": leaf}
-        for leaf in sorted(tree.leaves, key=lambda leaf: (results.by_size.index(leaf.label), -leaf.rows))
-    ]
-    claim = f"{len(rules)} rules {'do better than the champion on these rows' if high < 0 else cost}."
-    return {"point": Point(claim, detail), "rules": rules}
+    return Point(
+        f"{len(tree.leaves)} rules {'do better than the champion on these rows' if high < 0 else cost}.", detail
+    )
 
 
 def rule_text(conditions: tuple[Condition, ...], schema: Schema) -> list[str]:
@@ -121,11 +127,15 @@ def _phrase(conditions: list[Condition], kind: str, notation: Notation) -> str:
     if kind == "text":
         return " and ".join(f"{verb} {joined(words)}" for verb, words in (("has", yes), ("lacks", no)) if words)
     edges = {own.holds: written(own.value, kind, notation) for own in conditions if isinstance(own.value, float)}
-    if not edges or "blank" in yes:
-        return f"is {yes[-1]}" if yes else f"is not {' or '.join(no)}"
-    over, up_to = ("after", "up to") if kind == "date" else ("over", "at most")
-    limits = " and ".join(f"{word} {edges[side]}" for word, side in ((over, True), (up_to, False)) if side in edges)
-    return f"is {limits}{' (or blank)' if all(own.or_blank for own in conditions) else ''}"
+    if edges and "blank" not in yes:
+        return f"is {_limits(edges, kind)}{' (or blank)' * all(own.or_blank for own in conditions)}"
+    return f"is {yes[-1]}" if yes else f"is not {' or '.join(no)}"
+
+
+def _limits(edges: dict[bool, str], kind: str) -> str:
+    """`edges` holds the lower limit under True and the upper under False."""
+    words = {True: "after", False: "up to"} if kind == "date" else {True: "over", False: "at most"}
+    return " and ".join(f"{word} {edges[side]}" for side, word in words.items() if side in edges)
 
 
 def _named(value: float | str | None) -> str:

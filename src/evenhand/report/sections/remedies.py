@@ -24,7 +24,7 @@ from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 HEAT_METRICS = ("f1_macro", "f1_weighted", "recall_macro", "precision_macro", "mcc", "accuracy")
 FAMILY_NAMES = {
     "softmax": "softmax regression",
-    "reduction": "one-vs-rest or one-vs-one",
+    "reduction": "reductions to two classes",
     "tree": "single trees",
     "neighbours": "nearest neighbours",
     "kernel": "kernel machines",
@@ -149,10 +149,14 @@ def _points(results: Results, judged: list[Row], trades: list[Row], records: lis
     yield from (_kept_all_the_same(own, worse) for own in records if own.weight and (own.remedy, None) in worse)
     if len(pairs) > 1:
         yield _pair_by_pair(pairs, results)
+    yield _recall_for_precision(trades)
+
+
+def _recall_for_precision(trades: list[Row]) -> Point:
     traded = sum(trade["recall"] > 0 > trade["precision"] for trade in trades)
     recall, precision = (sum(trade[key] for trade in trades) / len(trades) for key in ("recall", "precision"))
-    yield Point(
-        f"In {traded} of {counted(len(trades), 'candidate')} the remedy bought recall with precision.",
+    return Point(
+        f"In {traded or 'none'} of {counted(len(trades), 'candidate')} the remedy bought recall with precision.",
         f"On average macro recall changed by {change(recall)} and macro precision by {change(precision)}.",
     )
 
@@ -161,7 +165,7 @@ def _kept_all_the_same(record: Record, worse: set[tuple[str, str | None]]) -> Po
     harm = f"It scored worse with {joined(list(record.hurt))}. " if record.hurt else ""
     use = f"The champion uses it with {joined(record.members)}"
     if any((record.remedy, model) in worse for model in record.members):
-        use += ". The champion calibrates each model and sets its own thresholds, which can undo the harm."
+        use += ", but calibrates each model and sets its own thresholds, which can undo the harm."
     else:
         use += ", which it did not hurt."
     return Point(f"{percent(record.weight)} of the champion uses {record.remedy} all the same.", harm + use)
@@ -191,7 +195,8 @@ def _on_average(means: list[Row], results: Results) -> Point:
 
 def _pair_by_pair(pairs: list[Row], results: Results) -> Point:
     helped, hurt = ([row for row in pairs if row["outcome"] == outcome] for outcome in ("helped", "hurt"))
-    claim = f"Of {len(pairs)} candidates with a remedy, {len(helped)} clearly gained and {len(hurt)} clearly lost."
+    gained, lost = len(helped) or "none", len(hurt) or "none"
+    claim = f"Of {len(pairs)} candidates with a remedy, {gained} clearly gained and {lost} clearly lost."
     details = []
     if helped:
         most = max(helped, key=lambda row: abs(row["effect"]))

@@ -53,10 +53,7 @@ def _effect(sweep: Sweep, key: str) -> Row | None:
     values = list(dict.fromkeys(job.varied[key] for job in jobs))
     means = {value: mean(sweep.score(job) for job in jobs if job.varied[key] == value) for value in values}
     rows = [{"value": value, "score": means[value], "kind": "mean", "job": "mean"} for value in values]
-    for job in jobs:
-        own = {"value": job.varied[key], "score": sweep.score(job), "kind": "job", "job": job.label(sweep.keys)}
-        ends = {end: job.expected[f"{sweep.metric}_{end}"] for end in ("low", "high")} if len(sets) == 1 else {}
-        rows.append(own | ends)
+    rows += [_job_row(sweep, key, job, with_interval=len(sets) == 1) for job in jobs]
     cells = _own_cells(sweep, key, sets)
     point = _seed_point(sweep, sets) if key == SEED else _choice_point(sweep, key, means, jobs)
     return {
@@ -67,6 +64,11 @@ def _effect(sweep: Sweep, key: str) -> Row | None:
         "alone": len(sets) == 1,
         "cells": cells,
     }
+
+
+def _job_row(sweep: Sweep, key: str, job: Job, with_interval: bool) -> Row:
+    ends = {end: job.expected[f"{sweep.metric}_{end}"] for end in ("low", "high") if with_interval}
+    return {"value": job.varied[key], "score": sweep.score(job), "kind": "job", "job": job.label(sweep.keys), **ends}
 
 
 def _seed_point(sweep: Sweep, sets: list[list[Job]]) -> Point:

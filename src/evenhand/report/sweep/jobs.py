@@ -76,12 +76,14 @@ class Sweep(Judged):
 def read_sweep(jobs: list[SweepJob]) -> Sweep:
     done = [job for job in jobs if not job.error]
     read = [_read_job(job, table) for job, table in zip(done, _table_names(done), strict=True)]
-    metrics = {job.metric for job in read}
-    metric = metrics.pop()
-    # Jobs that measure different things can be compared only by a metric that means the same in all.
-    if metrics or ("beta" in done[0].varied and "beta" in metric) or ("costs" in done[0].varied and metric == "cost"):
-        metric = COMMON_METRIC
-    return Sweep(metric, read, [job for job in jobs if job.error])
+    return Sweep(_common_metric(read), read, [job for job in jobs if job.error])
+
+
+def _common_metric(jobs: list[Job]) -> str:
+    """Jobs that measure different things can be compared only by a metric that means the same in all."""
+    metric, varied = jobs[0].metric, jobs[0].varied
+    redefined = ("beta" in varied and "beta" in metric) or ("costs" in varied and metric == "cost")
+    return COMMON_METRIC if redefined or any(job.metric != metric for job in jobs) else metric
 
 
 def _read_job(job: SweepJob, table: str) -> Job:

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import product
 from statistics import mean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,12 @@ from evenhand.settings import BASELINE, NO_REMEDY, TUNED
 MOST_CELLS = 12  # with more, a few data sets can tell none apart, so only models and remedies are ranked
 
 Scores = dict[str, list[float]]  # a method's score on each data set
+
+
+class _Compared(NamedTuple):
+    noun: str
+    basis: str
+    scores: Scores
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ def _on_every_table(sweep: Sweep, found: list[tuple[str, str, float]]) -> Scores
     return {method: [mean(own[table]) for table in tables] for method, own in scores.items() if len(own) == len(tables)}
 
 
-def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
+def _cell_comparisons(sweep: Sweep) -> list[_Compared]:
     """The baseline is left out: losing everywhere, it would make any test significant."""
     entries = [
         (cell, job.table, cell.scores[sweep.metric])
@@ -66,29 +74,32 @@ def _cell_comparisons(sweep: Sweep) -> list[tuple[str, str, Scores]]:
     ranked = [cell for cell, _, _ in entries if cell.name in cells]
     models = list(dict.fromkeys(cell.model for cell in ranked))
     remedies = list(dict.fromkeys(cell.remedy for cell in ranked))
-    apart = _models_and_remedies(cells, models, remedies)
+    apart = [_by_model(cells, models, remedies), _by_remedy(cells, models, remedies)]
     if len(cells) > MOST_CELLS:
         return apart
-    return [("cells", "Each score is out of fold.", cells), *(apart if min(len(models), len(remedies)) > 1 else [])]
-
-
-def _models_and_remedies(cells: Scores, models: list[str], remedies: list[str]) -> list[tuple[str, str, Scores]]:
-    shared = [remedy for remedy in remedies if all(candidate_name(model, remedy) in cells for model in models)]
-    shared = [NO_REMEDY] if NO_REMEDY in shared else shared
-    complete = [model for model in models if all(candidate_name(model, remedy) in cells for remedy in remedies)]
-
-    def average(names: list[str]) -> list[float]:
-        return np.mean([cells[name] for name in names], axis=0).tolist()
-
-    by_model = {model: average([candidate_name(model, remedy) for remedy in shared]) for model in models if shared}
-    by_remedy = {
-        remedy: average([candidate_name(model, remedy) for model in complete]) for remedy in remedies if complete
-    }
-    basis = "with no remedy" if shared == [NO_REMEDY] else f"and a mean over {joined(shared)}"
     return [
-        ("models", f"Each score is out of fold, {basis}.", by_model),
-        ("remedies", f"Each score is out of fold, and a mean over {joined(complete)}.", by_remedy),
+        _Compared("cells", "Each score is out of fold.", cells),
+        *(apart if min(len(models), len(remedies)) > 1 else []),
     ]
+
+
+def _by_model(cells: Scores, models: list[str], remedies: list[str]) -> _Compared:
+    shared = [remedy for remedy in remedies if all(candidate_name(model, remedy) in cells for model in models)]
+    basis = f"and a mean over {joined(shared)}"
+    if NO_REMEDY in shared:
+        shared, basis = [NO_REMEDY], "with no remedy"
+    scores = {model: _mean(cells, [model], shared) for model in models if shared}
+    return _Compared("models", f"Each score is out of fold, {basis}.", scores)
+
+
+def _by_remedy(cells: Scores, models: list[str], remedies: list[str]) -> _Compared:
+    complete = [model for model in models if all(candidate_name(model, remedy) in cells for remedy in remedies)]
+    scores = {remedy: _mean(cells, complete, [remedy]) for remedy in remedies if complete}
+    return _Compared("remedies", f"Each score is out of fold, and a mean over {joined(complete)}.", scores)
+
+
+def _mean(cells: Scores, models: list[str], remedies: list[str]) -> list[float]:
+    return np.mean([cells[candidate_name(*pair)] for pair in product(models, remedies)], axis=0).tolist()
 
 
 def _ranking(sweep: Sweep, noun: str, basis: str, scores: Scores, one_metric: bool) -> Ranking:
