@@ -10,6 +10,7 @@ from evenhand.champion.attribution import FLOOR, Attribution
 from evenhand.champion.profile import ColumnSummary
 from evenhand.champion.reasons import reasons_for
 from evenhand.errors import UserError
+from evenhand.table.intake import NewRows
 
 FILLER = np.array(["box", "blue", "the", "came", "today", "with", "my", "order", "and", "paper", "note", "was"])
 
@@ -41,7 +42,8 @@ def predictor(study_in, tmp_path_factory):
 
 
 def told(predictor, rows, count=1):
-    return reasons_for(predictor, predictor.schema.conform(rows), count)
+    (batch,) = predictor.intake().read(NewRows.of(rows))
+    return reasons_for(predictor, batch.features.set_axis(rows.index), count)
 
 
 def test_the_first_reason_is_the_planted_cause_in_the_users_words(predictor):
