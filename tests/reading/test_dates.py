@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 from evenhand.reading.dates import parse_dates
+from evenhand.table.notation import Notation
 
 SPELLINGS = {
     **dict.fromkeys(
@@ -25,6 +26,8 @@ SPELLINGS = {
             *("07Nov2023:11:28:05", "Tue Nov 07 11:28:05 2023", "Tue Nov  7 11:28:05 UTC 2023", "2023-11-07-11:28:05"),
             *("07/Nov/2023:12:28:05 +0100", "Tue, 07 Nov 2023 11:28:05 GMT", "Tue Nov 07 11:28:05 +0000 2023"),
             *("Tue Nov 07 2023 12:28:05 GMT+0100 (Central European Time)", "2023-11-07-11.28.05.000000"),
+            *("2023:11:07 11:28:05", "2023-11-07-11-28-05", "20231107_112805", "2023-11-07 11:28:05,000"),
+            *("[07/Nov/2023:12:28:05 +0100]", "2023-11-07T12:28:05+01:00[Europe/Paris]"),
             *("07-NOV-23 11.28.05 AM", "November 7, 2023 at 11:28:05 a.m.", "20231107T112805Z", "2023-11-07_11:28:05"),
             *(
                 "2023-11-07 11:28:05 +0000 UTC",
@@ -35,6 +38,7 @@ SPELLINGS = {
         ],
         "2023-11-07T11:28:05",
     ),
+    "2024-01-31 18:05-05:00": "2024-01-31T23:05",
     "2024-01-02": "2024-01-02",
     "13/1/72": "1972-01-13",
     "2024-01-31T23:30:00+02:00": "2024-01-31T21:30",
@@ -89,5 +93,6 @@ def test_the_order_settles_the_rest():
     assert parse_dates(pa.array(["01/02/2024"]), day_first=False)[0] == np.datetime64("2024-01-02")
 
 
-def test_a_spreadsheet_day_number():
-    assert parse_dates(pa.array([45322.5]), serials=True)[0] == np.datetime64("2024-01-31T12:00")
+@pytest.mark.parametrize("count", [45322.5, "45322,5", 1_706_702_400, "1706702400000"])
+def test_a_number_in_a_column_of_dates_counts_days_or_seconds(count):
+    assert Notation().read(pa.array([count]), "date", "day")[0] == np.datetime64("2024-01-31T12:00")

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pytest
 
 from evenhand.errors import UserError
-from evenhand.reading import limits, text
+from evenhand.reading import source, text
 
 SIZES = [1.5, 2.25, 1200.5, 4.0, 3.5, 0.25, 7.5, 2.5]
 TOWNS = ["Köln", "Paris", "Köln", "Paris", "Paris", "Köln", "Köln", "Paris"]
@@ -148,6 +148,11 @@ def test_row_names_from_r_do_not_shift_the_columns(prepared):
     assert table.features["size"].tolist() == SIZES
 
 
+def test_pounds_in_a_western_code_page(prepared):
+    pounds = FRAME.assign(size=[f"£{size:,.2f}" for size in SIZES]).drop(columns="town")
+    assert prepared(pounds.to_csv(index=False).encode("cp1252")).table.features["size"].tolist() == SIZES
+
+
 def test_korean_code_page(prepared):
     content = "크기,판정\n" + "".join(f"{n % 5}.5,{['정상', '불량'][n % 2]}\n" for n in range(20))
     assert prepared(content.encode("cp949"), target="판정").table.classes == ["불량", "정상"]
@@ -260,12 +265,12 @@ def test_a_missing_file_or_column_is_named(prepared, tmp_path):
 @pytest.mark.parametrize("form", ["plain", "gzip", "parquet", "workbook", "json lines", "arff"])
 @pytest.mark.parametrize(("limit", "most"), [("ROWS", 7), ("COLUMNS", 2), ("CELLS", 23), ("BYTES", 130)])
 def test_each_limit_holds_in_each_format(prepared, monkeypatch, form, limit, most):
-    monkeypatch.setattr(limits, f"MOST_{limit}", most)
+    monkeypatch.setattr(source, f"MOST_{limit}", most)
     with pytest.raises(UserError, match="over the limit"):
         prepared(SAME[form], target="defect")
 
 
 def test_prediction_has_no_row_limit(prepared, conformed, monkeypatch):
     schema = prepared(CSV).schema
-    monkeypatch.setattr(limits, "MOST_ROWS", 2)
+    monkeypatch.setattr(source, "MOST_ROWS", 2)
     assert len(conformed(CSV, schema)) == 8

@@ -76,9 +76,9 @@ def test_a_number_column_remembers_its_sign_and_its_stray_words(prepared, noise)
         (["M", "F"], ["no", "0"], ["no", "0"]),
     ],
 )
-def test_letters_are_truth_values_only_in_a_column_of_truth_values(prepared, noise, known, given, read):
+def test_letters_are_truth_values_only_in_a_column_of_truth_values(prepared, read_frame, noise, known, given, read):
     schema = prepared(noise(c=np.resize(known, 200)), target="label").schema
-    assert schema.conform(pd.DataFrame({"x": 0, "c": given}))["c"].tolist() == read
+    assert read_frame(pd.DataFrame({"x": 0, "c": given}), schema)["c"].tolist() == read
 
 
 def test_integer_codes_become_categories_when_named(prepared, noise):

@@ -38,22 +38,22 @@ def test_one_row_is_read_with_what_training_learned(conformed, schema, content):
 @pytest.mark.parametrize(("code", "ok"), [(3, True), (3.0, "true"), ("3", 1), ("003", np.True_)])
 @pytest.mark.parametrize("day", [pd.Timestamp("2024-02-01"), datetime.date(2024, 2, 1), "2024-02-01"])
 @pytest.mark.parametrize("dtype", [None, object])
-def test_typed_frames_conform(schema, code, ok, day, dtype):
+def test_typed_frames_conform(read_frame, schema, code, ok, day, dtype):
     raw = pd.DataFrame({"ok": [ok], "code": [code], "day": [day], "size": [1.234]}, index=[7], dtype=dtype)
-    assert schema.conform(raw).to_dict("list") == ROW
+    assert read_frame(raw, schema).to_dict("list") == ROW
 
 
-def test_empty_columns_and_unseen_categories_conform(schema):
-    typed = schema.conform(pd.DataFrame({"size": [None], "day": [np.nan], "code": ["999"], "ok": [None]}))
+def test_empty_columns_and_unseen_categories_conform(read_frame, schema):
+    typed = read_frame(pd.DataFrame({"size": [None], "day": [np.nan], "code": ["999"], "ok": [None]}), schema)
     assert typed.isna().to_numpy().tolist() == [[True, True, False, True]]
     assert typed.dtypes.astype(str).tolist() == ["float64", "datetime64[us]", "str", "str"]
 
 
-def test_a_missing_column_is_named(conformed, schema):
+def test_a_missing_column_is_named(conformed, read_frame, schema):
     with pytest.raises(UserError, match="lacks the column 'code'"):
         conformed("size,day,ok\n1,2024-01-01,True\n", schema)
     with pytest.raises(UserError, match="lacks the columns 'day', 'code', 'ok'"):
-        schema.conform(pd.DataFrame({"size": [1]}))
+        read_frame(pd.DataFrame({"size": [1]}), schema)
     with pytest.raises(UserError, match="lacks the columns 'size'"):
         conformed("p,q,r,s\n1,2024-01-01,003,True\n", schema)
 

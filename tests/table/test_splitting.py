@@ -4,7 +4,7 @@ import pytest
 
 from evenhand.errors import UserError
 from evenhand.settings import SplitSettings
-from evenhand.table.splitting import split_findings, split_rows
+from evenhand.table.splitting import split_rows
 from evenhand.table.table import Table
 
 
@@ -65,7 +65,7 @@ def test_tiny_classes_are_spread_and_the_tiniest_are_kept_for_learning():
     split = split_rows(table, SplitSettings(), 0)
     assert counts(table, [split.test]).tolist() == [[4, 1, 0, 0]]
     assert (counts(table, [fold.scored for fold in split.folds]) > 0).sum(axis=0).tolist() == [5, 4, 2, 1]
-    assert ["'2', '3'" in finding.message for finding in split_findings(table, split, SplitSettings())] == [True]
+    assert ["'2', '3'" in finding.message for finding in split.findings] == [True]
 
 
 def test_a_large_test_share_leaves_every_class_something_to_learn_from():

@@ -52,12 +52,12 @@ def test_a_cell_that_does_not_fit_is_unreadable_rather_than_missing():
 
 
 @pytest.mark.parametrize("typed", [True, False])
-def test_a_model_reads_vectors_alike_from_any_file_or_frame(prepared, conformed, noise, typed):
+def test_a_model_reads_vectors_alike_from_any_file_or_frame(prepared, conformed, read_frame, noise, typed):
     points = np.random.default_rng(0).normal(size=(200, 2)).round(4)
     lists, text = noise(at=points.tolist()), noise(at=[f"({x}, {y})" for x, y in points])
     result = prepared(lists.to_parquet() if typed else text, target="label")
     assert result.columns == {"x": "number", "at[0]": "number", "at[1]": "number"}
     files = [conformed(file, result.schema) for file in (text, lists.to_parquet(), lists.to_json(orient="records"))]
-    frames = [result.schema.conform(frame) for frame in (text, lists, noise(at=list(points)))]
+    frames = [read_frame(frame, result.schema) for frame in (text, lists, noise(at=list(points)))]
     for read in (result.table.features, *files, *frames):
         np.testing.assert_array_equal(read[["at[0]", "at[1]"]], points)

@@ -122,9 +122,9 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def holds(text: pa.Array, characters: bytes) -> bool:
-    """A quick look at the raw bytes. It can be true of a cell that was since made null, but misses nothing."""
-    data = text.buffers()[2]
+def holds(cells: pa.Array, characters: bytes) -> bool:
+    """A quick look at the bytes of text. It can be true of a cell that was since made null, but misses nothing."""
+    data = cells.buffers()[2] if pa.types.is_string(cells.type) else None
     content = b"" if data is None else data.to_pybytes()
     return len(content.translate(None, characters)) < len(content)
 

@@ -17,17 +17,17 @@ MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il
 YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(\D+\d\d?[:.]\d\d.*)?$"
 COMPACT = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(t?\d{6}z?)?$"
 DOTTED = r"^\d{1,2}\."
+STAMP = r"^((?:19|20)\d\d)[-:_]?(\d\d)[-:_]?(\d\d)[ t_-](\d\d)[-:_]?(\d\d)[-:_]?(\d\d)($|[^:\d])"
 MOMENT = (
-    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?(?P<day>.{4,}?[\d.z日일])"
-    r"(?:(?: at |[ ,t:_-]+)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<seconds>[0-5]\d(?:\.\d+)?))?"
-    r"(?P<half> ?[ap]\.?m\.?)?[a-z ]*?(?P<offset>[-+]\d\d:?(?:\d\d)?)?[a-z ()]*?(?P<year> \d{4})?)?$"
+    r"^\[?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?(?P<day>.{4,}?[\d.z日일])"
+    r"(?:(?: at |[ ,t:_-]+)(?P<hour>\d\d?)[:.h](?P<minute>\d\d)(?:[:.](?P<seconds>[0-5]\d(?:[.,]\d+)?))?"
+    r"(?P<half> ?[ap]\.?m\.?)?[a-z ]*?(?P<offset>[-+]\d\d:?(?:\d\d)?)?[a-z ()/_\[\]]*?(?P<year> \d{4})?)?$"
 )
 # dateutil would also make a day of `May 5`, `2024` or `1.2.3`.
 WHOLE_DAY = re.compile(
     rf"{YEAR_LAST}|{COMPACT}|\d{{4}}\D+\d\d?\D+\d\d?\D?$|(19|20)\d\d[-/]\d\d$|(?=.*{MONTH}).*(\d{{4}}|\d\D+\d\d$)"
 )
 NO_DATE = np.datetime64("NaT", "us")
-SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 
 
 class _Calendar(parser.parserinfo):
@@ -38,22 +38,20 @@ class _Calendar(parser.parserinfo):
         return year if century_specified or year > 99 else year + (2000 if year < 70 else 1900)
 
 
-def parse_dates(cells: pa.Array, day_first: bool = False, serials: bool = False) -> np.ndarray:
-    """Moments without a time zone, in UTC where one is given. `serials` reads 45000 as a spreadsheet's day number."""
+def parse_dates(cells: pa.Array, day_first: bool = False) -> np.ndarray:
+    """Moments without a time zone, in UTC where one is given."""
     if is_dated(cells):
         return cells.cast(pa.timestamp("us"), safe=False).to_numpy(zero_copy_only=False)
     distinct = values_of(cells).dictionary_encode()
-    text = pc.ascii_lower(distinct.dictionary)
+    text = pc.replace_substring_regex(pc.ascii_lower(distinct.dictionary), STAMP, r"\1-\2-\3 \4:\5:\6\7")
     day, hour, minute, seconds, half, offset, year = (p.fill_null("") for p in pc.extract_regex(text, MOMENT).flatten())
     days = pc.binary_join_element_wise(day, year, "").dictionary_encode()
     clocks = pc.binary_join_element_wise(hour, ":", minute, half, offset, "").dictionary_encode()
     dates = [_parse(cell, day_first) if WHOLE_DAY.match(cell) else NO_DATE for cell in days.dictionary.to_pylist()]
     times = [_parse("0:00" if cell == ":" else cell) - _parse("0:00") for cell in clocks.dictionary.to_pylist()]
     moments = np.array(dates, DATE_TYPE)[days.indices] + np.array(times, "timedelta64[us]")[clocks.indices]
-    moments += (1e6 * np.array(pc.utf8_lpad(seconds, 1, "0").cast(pa.float64())) + 0.001).astype("timedelta64[us]")
-    if serials and (numbered := matches(text, r"^\d{5}([.,]\d+)?$")).any():
-        serial = np.array(pc.replace_substring(text.filter(numbered), ",", ".").cast(pa.float64()))
-        moments[numbered] = SPREADSHEET_EPOCH + np.round(serial * 86_400).astype("timedelta64[s]")
+    seconds = pc.utf8_lpad(pc.replace_substring(seconds, ",", "."), 1, "0")
+    moments += (1e6 * np.array(seconds.cast(pa.float64())) + 0.001).astype("timedelta64[us]")
     return np.append(moments, NO_DATE)[distinct.indices.fill_null(-1).to_numpy()]
 
 

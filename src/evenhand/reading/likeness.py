@@ -5,7 +5,7 @@ A row is taken for data unless something shows that it is not: a stray row costs
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 import pyarrow as pa
@@ -30,6 +30,15 @@ NOTE = re.compile(
 TOTAL = re.compile(r"((grand |sub)?totals?|totale|sum|summe|gesamt|итого|合計|合计|总计|합계|총계) ?:?", re.IGNORECASE)
 
 Row = Sequence[str]
+
+
+def stripped(row: Sequence[str | None]) -> list[str]:
+    return [(cell or "").strip() for cell in row]
+
+
+def usual_width(rows: Iterable[Row]) -> int:
+    widths = Counter(len(row) for row in rows)
+    return max(widths, key=lambda width: (widths[width] * min(width, 3), width), default=0)
 
 
 def is_value(cell: str) -> bool:
@@ -76,9 +85,6 @@ class Columns:
         alike, odd = self.compare(row)
         return alike > len(odd)
 
-    def words_for_numbers(self, row: Row) -> set[str]:
-        return {cell for place, cell in filled(row).items() if place in self.numeric and not is_value(cell)}
-
     def is_unlike(self, row: Row) -> bool:
         """In a wide heading a few cells fit by chance. A placeholder in several columns counts once."""
         alike, odd = self.compare(row)
@@ -86,16 +92,14 @@ class Columns:
 
     def describes(self, row: Row) -> bool:
         """Whether the row is plainly one of units, types or descriptions, or a ruled line."""
-        cells, words = list(filled(row).values()), self.words_for_numbers(row)
+        cells = list(filled(row).values())
+        words = {cell for place, cell in filled(row).items() if place in self.numeric and not is_value(cell)}
         # Among categories, `m` and `d` are as likely to be values.
         if known_share(row) > 0.5 and (words or known_share([cell for cell in cells if len(cell) > 3]) > 0.5):
             return True
         words = {word for word in words if not PLACEHOLDER.match(word)}
-        return (
-            (len(words) > 1 and words == set(cells))
-            or (len(words) > 2 and all(row[1:]))
-            or not "".join(row).strip("-=: ")
-        )
+        is_ruled = not "".join(row).strip("-=: ")
+        return is_ruled or (len(words) > 1 and words == set(cells)) or (len(words) > 2 and all(row[1:]))
 
     def is_note(self, row: Row, label_first: bool = False) -> bool:
         """Such as `# a comment` or `Source: the 2024 survey`, but not a row that has only its first cell."""

@@ -23,17 +23,17 @@ CLEAR_POINT = re.compile(r"^-?(?:0\.\d+|\d+\.(?!\d{3}$)\d+)(?:e[-+]?\d+)?$", re.
 ENOUGH_VOTES = 20
 TO_FLOAT = pc.CastOptions.unsafe(pa.float64())
 OTHER_MARK = {".": ",", ",": "."}
-CLOCK = r"^(-?\d+ ?d(ays?)?,? \+?|-)?\d{1,3}(:[0-5]\d){1,2}(\.\d+)?$|^-?P(\d+D)?T[\d.HMS]+$"
+BARE_DAYS = r"^\+?(\d{1,3})[ .:-]([0-2]\d:[0-5]\d:[0-5]\d(\.\d+)?)$"  # as Django, .NET and Slurm write them
+CLOCK = rf"^(-?\d+ ?d(ays?)?,? \+?|-)?\d{{1,3}}(:[0-5]\d){{1,2}}(\.\d+)?$|^-?P(\d+D)?T[\d.HMS]+$|{BARE_DAYS}"
 TIME_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
 SPAN = rf"^-?(\d+(\.\d+)? ?{TIME_UNIT},? ?)+$|^P\d+D$"
-FOR_PANDAS = ((r"^([^:]*:\d\d)$", r"\1:00"), (r"d\b", "D"), (r"(hr|min|sec)s", r"\1"))
+FOR_PANDAS = ((BARE_DAYS, r"\1 days \2"), (r"^([^:]*:\d\d)$", r"\1:00"), (r"d\b", "D"), (r"(hr|min|sec)s", r"\1"))
 UNIT = r"^(?:(?P<before>[A-Z]{3} |[A-Z]{1,2}\$) ?)?[-+]?\d[\d.,' ]*?(?P<after> ?[\pL°][\pL°/.]{0,9}[23]?)?$"
 ORNAMENTS = (
     (r"\s*[\p{Sc}%]\s*", ""),
     ("[\N{MINUS SIGN}\N{EN DASH}]", "-"),
     (r"^\((.+)\)$|^(.*\d)-$", r"-\1\2"),
-    ("(\\d)[ '\N{RIGHT SINGLE QUOTATION MARK}](\\d{3})\\b", r"\1\2"),
-    ("(\\d)[ '\N{RIGHT SINGLE QUOTATION MARK}](\\d{3})\\b", r"\1\2"),  # again, as the matches overlap
+    *[("(\\d)[ '\N{RIGHT SINGLE QUOTATION MARK}](\\d{3})\\b", r"\1\2")] * 2,  # twice, as the matches overlap
 )
 
 
@@ -65,7 +65,7 @@ def parse_numbers(cells: pa.Array, decimal: str = ".", unit: str = "") -> np.nda
 
 def percentages(cells: pa.Array) -> np.ndarray:
     """Which cells have a per cent sign."""
-    return matches(cells, "%") if pa.types.is_string(cells.type) and holds(cells, b"%") else np.zeros(len(cells), bool)
+    return matches(cells, "%") if holds(cells, b"%") else np.zeros(len(cells), bool)
 
 
 def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarray:
@@ -85,9 +85,8 @@ def read_written(text: pa.Array, decimal: str = ".", unit: str = "") -> np.ndarr
 
 def decimal_votes(cells: pa.Array, unit: str = "") -> Counter[str]:
     """How many cells can only have each decimal mark. `.?` and `,?` count those that read both ways."""
-    votes: Counter[str] = Counter()
-    if not pa.types.is_string(cells.type) or not holds(cells, b".,"):
-        return votes
+    if not holds(cells, b".,"):
+        return Counter()
     if not holds(cells, b","):  # then the first cells nearly always settle it
         points = len(CLEAR_POINT.findall("\n".join(filter(None, cells[:20].to_pylist()))))
         if points >= 3:
@@ -98,7 +97,7 @@ def decimal_votes(cells: pa.Array, unit: str = "") -> Counter[str]:
         both, has_comma = matches(bare, EITHER_MARK), matches(bare, ",")
         counts = {".": point & ~comma, ",": comma & ~point, ".?": both & ~has_comma, ",?": both & has_comma}
         votes = +Counter({key: int(cast.sum()) for key, cast in counts.items()})
-        if votes["."] + votes[","] >= ENOUGH_VOTES or len(cells) <= 200:
+        if votes["."] + votes[","] >= ENOUGH_VOTES or len(part) == len(cells):
             break
     return votes
 

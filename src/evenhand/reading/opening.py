@@ -15,9 +15,8 @@ from evenhand.findings import Finding
 from evenhand.reading.arff import ARFF, open_arff
 from evenhand.reading.delimited import open_delimited
 from evenhand.reading.frames import open_frame
-from evenhand.reading.limits import check_shape, check_size
 from evenhand.reading.records import JSON, open_json
-from evenhand.reading.source import ReadRequest, Source
+from evenhand.reading.source import ReadRequest, Source, check_limits
 from evenhand.reading.text import TextFile
 from evenhand.reading.typed import STATISTICAL, is_libsvm, is_parquet, open_libsvm, open_parquet, open_statistical
 from evenhand.reading.workbook import is_workbook, open_workbook
@@ -32,14 +31,14 @@ NOT_TABLES = {
 def open_source(request: ReadRequest) -> Source:
     with _plain_errors(request.path):
         source = _open(request) if request.frame is None else open_frame(request.frame)
-    check_shape(request.path, 0, len(source.names))
+    check_limits(request.path, columns=len(source.names))
 
     def batches() -> Iterator[pa.Table]:
         rows = 0
         with _plain_errors(request.path):
             for batch in filter(len, source.batches()):
                 rows += len(batch)
-                check_shape(request.path, rows if request.whole else 0, len(source.names))
+                check_limits(request.path, rows if request.whole else 0, len(source.names))
                 yield batch
         if not rows:
             raise UserError(f"{request.path.name} has no rows of data. Export the table again.")
@@ -51,8 +50,7 @@ def _open(request: ReadRequest) -> Source:
     path = request.path
     if not (path.is_file() or path.is_dir()):
         raise UserError(f"{path} does not exist. Give the path of the table's file.")
-    if request.whole and path.is_file():
-        check_size(path, path.stat().st_size)
+    check_limits(path, size=path.stat().st_size if request.whole else 0)
     if is_parquet(path):
         return open_parquet(request)
     if is_workbook(path):
@@ -64,11 +62,11 @@ def _open(request: ReadRequest) -> Source:
     for signature, what in NOT_TABLES.items():
         if re.match(signature, text.start):
             raise UserError(f"{path.name} is {what}.")
-    source = replace(_open_text(text), encoding=text.encoding)
+    source = _open_text(text)
     if not (request.encoding or text.encoding.startswith("utf")):
         message = f"Read as {text.encoding}. If letters look wrong, set data.encoding."
         source.findings.append(Finding("reading", None, message))
-    return source
+    return replace(source, encoding=text.encoding)
 
 
 def _open_text(text: TextFile) -> Source:

@@ -1,4 +1,4 @@
-"""What every reader is told, and what it gives back."""
+"""What every reader is told, what it gives back, and the largest table that training takes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +9,15 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from evenhand.errors import UserError
 from evenhand.findings import Finding
 from evenhand.reading.cells import fold
 
+MOST_ROWS = 5_000_000  # prediction streams, so it takes any number
+MOST_COLUMNS = 25_000
+MOST_CELLS = 100_000_000
+MOST_CLASSES = 1_000
+MOST_BYTES = 2_000_000_000  # once unpacked
 BATCH_CELLS = 1_000_000
 READER = 2  # a model keeps the number that it was trained with, so that its files go on being read the same way
 
@@ -71,3 +77,14 @@ def in_batches(rows: Iterator[Sequence[str | None]], names: list[str]) -> Iterat
 
 def batch_rows(width: int) -> int:
     return max(250, min(50_000, BATCH_CELLS // max(width, 1)))
+
+
+def check_limits(path: Path, rows: int = 0, columns: int = 0, size: int = 0) -> None:
+    for count, most, noun, fix in (
+        (size, MOST_BYTES, "bytes unpacked", "Use a sample of its rows"),
+        (columns, MOST_COLUMNS, "columns", "Save it with fewer columns"),
+        (rows, MOST_ROWS, "rows", "Use a sample of its rows"),
+        (rows * columns, MOST_CELLS, "cells", "Use a sample of its rows, or fewer columns"),
+    ):
+        if count > most:
+            raise UserError(f"{path.name} is over the limit of {most:,} {noun}. {fix}.")

@@ -1,4 +1,4 @@
-"""A text file, which may be compressed, as a stream of characters."""
+"""A file, unpacked by xopen and decoded as chardet says."""
 
 import io
 import re
@@ -9,17 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-import chardet
+from chardet import EncodingEra, detect
 from xopen import xopen
 
 from evenhand.errors import UserError
 from evenhand.findings import listed
-from evenhand.reading.limits import LONGEST_LINE, check_size
-from evenhand.reading.source import ReadRequest
+from evenhand.reading.source import ReadRequest, check_limits
 
 BLOCK = 8_000_000
 HEAD = 500_000
-BETWEEN_WORDS = re.compile(rb"[\d.,;\s\x1a-]{2,}|\0{4,}")
+LONGEST_LINE = 8_000_000
+# Numbers, with a pound sign that would pass for a Polish letter, and separators. Beside a zero byte they are UTF-16.
+BETWEEN_WORDS = re.compile(rb'(?<!\0)[\d.,;\s"\x1a-]+(?!\0)|(?<![\x80-\xff])\xa3(?=\d)|\0{4,}')
 
 
 class TextFile:
@@ -31,18 +32,15 @@ class TextFile:
             while block := _read(content):
                 self.start, last = self.start or block, block
                 self._sample = self._sample or (block if b"\0" in block or not block.isascii() else b"")
-                if request.whole:
-                    check_size(request.path, content.tell())
+                check_limits(request.path, size=content.tell() if request.whole else 0)
         self.ends_mid_line = not last.rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
 
     @cached_property
     def encoding(self) -> str:
         if self.request.encoding:
             return self.request.encoding
-        words = b"  ".join(dict.fromkeys(BETWEEN_WORDS.split(self._sample)))  # numbers and repeats would drown them
-        found = chardet.detect(
-            words, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=BLOCK, prefer_superset=True
-        )
+        words = b" ".join(dict.fromkeys(BETWEEN_WORDS.split(self._sample)))  # numbers and repeats would drown them
+        found = detect(words, encoding_era=EncodingEra.MODERN_WEB, max_bytes=BLOCK, prefer_superset=True)
         if found["encoding"] is None:
             raise UserError(f"{self.name} is not a table: it holds binary data. Save it as CSV, Parquet or Excel.")
         # A row or two cannot show a code page, so a file for prediction that has one has the training file's.
@@ -52,7 +50,7 @@ class TextFile:
     @cached_property
     def head(self) -> str:
         with self.open() as stream:
-            return self.read_block(stream, HEAD)
+            return self._whole_lines(stream, HEAD)
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
@@ -63,28 +61,25 @@ class TextFile:
                 raise UserError(f"Set data.encoding to one such as utf-8 or cp1252 ({error}).") from None
             yield stream
 
-    def read_block(self, stream: IO[str], size: int) -> str:
-        """Whole lines, without the marks and padding that exports leave."""
-        block, rest = stream.read(size), stream.readline(LONGEST_LINE)
-        if len(rest) == LONGEST_LINE:
-            raise UserError(f"{self.name} has a line over the limit of {LONGEST_LINE:,} characters. Is it a table?")
-        return (block + rest).replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
+    def blocks(self, stream: IO[str], columns: int = 0) -> Iterator[str]:
+        """Each block costs time for each column, so a very wide table has larger ones."""
+        return iter(lambda: self._whole_lines(stream, BLOCK * (1 + columns // 4000)), "")
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its number."""
         with self.open() as stream:
-            written = (
-                line for block in iter(lambda: self.read_block(stream, BLOCK), "") for line in io.StringIO(block)
-            )
-            yield from ((number, line) for number, line in enumerate(map(str.strip, written), 1) if line)
+            written = (line.strip() for block in self.blocks(stream) for line in io.StringIO(block))
+            yield from ((number, line) for number, line in enumerate(written, 1) if line)
 
     def fault(self, line: int, problem: str) -> UserError:
         return UserError(f"Line {line:,} of {self.name} {problem}.")
 
-
-def block_size(columns: int) -> int:
-    """Each block costs time for each column, so a very wide table has larger ones."""
-    return BLOCK * (1 + columns // 4000)
+    def _whole_lines(self, stream: IO[str], size: int) -> str:
+        """Without the marks and padding that exports leave."""
+        block, rest = stream.read(size), stream.readline(LONGEST_LINE)
+        if len(rest) == LONGEST_LINE:
+            raise UserError(f"{self.name} has a line over the limit of {LONGEST_LINE:,} characters. Is it a table?")
+        return (block + rest).replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
 
 
 @contextmanager

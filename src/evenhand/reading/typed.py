@@ -13,9 +13,8 @@ import pyarrow.parquet as pq
 from evenhand.errors import UserError
 from evenhand.reading.cells import TEXT_TYPES
 from evenhand.reading.frames import open_frame
-from evenhand.reading.limits import check_shape, check_size
 from evenhand.reading.names import distinct_names
-from evenhand.reading.source import ReadRequest, Source, batch_rows
+from evenhand.reading.source import ReadRequest, Source, batch_rows, check_limits
 from evenhand.reading.text import TextFile, unpacked
 
 STATISTICAL = {  # how each format begins, and pyreadstat's function for it
@@ -40,8 +39,8 @@ def open_parquet(request: ReadRequest) -> Source:
     found = ds.dataset(path, partitioning="hive")
     files = list(found.get_fragments())
     if request.whole:
-        check_shape(path, found.count_rows(), len(found.schema))
-        check_size(path, sum(group.total_byte_size for file in files for group in file.row_groups))
+        size = sum(group.total_byte_size for file in files for group in file.row_groups)
+        check_limits(path, found.count_rows(), len(found.schema), size)
     schema = pa.unify_schemas([found.schema, *(file.physical_schema for file in files)], promote_options="permissive")
     fields = dict(zip(distinct_names(schema.names), schema, strict=True))
     coded = _coded(files[0])

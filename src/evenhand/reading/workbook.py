@@ -12,9 +12,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from evenhand.errors import UserError, suggest
 from evenhand.reading.cells import spell
 from evenhand.reading.header import MOST_TITLE_ROWS, count_named
-from evenhand.reading.layout import HEAD_ROWS, find_layout
-from evenhand.reading.limits import check_shape, check_size
-from evenhand.reading.source import ReadRequest, Source, in_batches
+from evenhand.reading.layout import HEAD_ROWS, FileLayout
+from evenhand.reading.source import ReadRequest, Source, check_limits, in_batches
 
 SHOWN = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|is|f)\b')
@@ -39,7 +38,7 @@ def open_workbook(request: ReadRequest) -> Source:
             sheet, several = _choose_sheet(workbook, request), len(workbook.sheet_names) > 1
     except CalamineError as error:
         raise UserError(f"{path.name} is damaged, locked or not a workbook ({error}). Save it again.") from None
-    layout = find_layout(list(islice(_rows(sheet), HEAD_ROWS)), request)
+    layout = FileLayout(list(islice(_rows(sheet), HEAD_ROWS)), request)
     if several and request.sheet is None:
         layout.note(f"Read the sheet {sheet.name!r}", "and data.sheet chooses another")
     source = layout.source(lambda: in_batches(islice(_rows(sheet), layout.start, None), layout.names))
@@ -78,13 +77,13 @@ def _merit(sheet: CalamineSheet, request: ReadRequest) -> tuple[object, ...]:
 def _check_extent(path: Path) -> None:
     """A sheet is loaded as a full grid, so one far cell can take all memory. Its declared size includes formatting."""
     with zipfile.ZipFile(path) as archive:
-        check_size(path, sum(member.file_size for member in archive.infolist()))
+        check_limits(path, size=sum(member.file_size for member in archive.infolist()))
         for sheet in (archive.open(name) for name in archive.namelist() if name.startswith("xl/worksheets/")):
             width = 0
             while block := sheet.read(1 << 20):
                 if cells := FILLED_CELL.findall(block):
                     width = max(width, *(_column_number(letters) for letters in dict(cells)))
-                    check_shape(path, int(cells[-1][1]) - 1, width)
+                    check_limits(path, int(cells[-1][1]) - 1, width)
 
 
 def _column_number(letters: bytes) -> int:

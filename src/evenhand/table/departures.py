@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pyarrow as pa
 
+from evenhand.reading.cells import matches
 from evenhand.reading.conventions import all_settled, departures
 from evenhand.reading.dates import order_votes
 from evenhand.reading.numbers import decimal_votes, parse_numbers
@@ -16,18 +17,24 @@ from evenhand.table.schema import Cells, Schema
 Ranges = Mapping[str, tuple[float, float]]  # by column, the least and greatest value that training makes plausible
 
 # A column can depart from its decimal mark, or its order of day and month, only if some cell looks like this.
-SIGNS = {".": re.compile(r",|\..*\."), ",": re.compile(r"\."), "date": re.compile(r"^\s*\d\d?[-/.]")}
+SIGNS = {".": r",|\..*\.", ",": r"\.", "date": r"^\s*\d\d?[-/.]"}
 ORDERS = {True: "day", False: "month", None: None}
 
 
 def shows_no_sign(schema: Schema, cells: Cells) -> bool:
-    """A quick look, which spares most small requests the voting."""
+    """A quick look, which spares most rows the voting."""
     for name, kind in schema.kinds.items():
         if kind in ("number", "date") and pa.types.is_string(cells[name].type):
             sign = SIGNS[schema.notation(name).decimal if kind == "number" else kind]
-            if len(cells[name]) > FEW_CELLS or any(cell and sign.search(cell) for cell in cells[name].to_pylist()):
+            if _shows(cells[name], sign):
                 return False
     return True
+
+
+def _shows(cells: pa.Array, sign: str) -> bool:
+    if len(cells) > FEW_CELLS:
+        return bool(matches(cells, sign).any())
+    return any(cell and re.search(sign, cell) for cell in cells.to_pylist())
 
 
 def as_written(schema: Schema, batches: Iterable[Cells], ranges: Ranges, usual_decimal: str | None) -> Schema:
@@ -41,11 +48,10 @@ def as_written(schema: Schema, batches: Iterable[Cells], ranges: Ranges, usual_d
             marks[name] += _marks(cells[name], notations[name], ranges.get(name))
         for name in written & orders.keys():
             orders[name] += order_votes(cells[name], notations[name].dots_tell)
-        marks_clear = all_settled((marks[name] for name in written & marks.keys()), ".", ",")
-        if marks_clear and all_settled((orders[name] for name in written & orders.keys()), "day", "month"):
+        if all(all_settled({name: votes[name] for name in written & votes.keys()}) for votes in (marks, orders)):
             break
-    decimals = departures(marks, {name: notations[name].decimal for name in marks}, ".", ",", usual_decimal)
-    firsts = departures(orders, {name: ORDERS[notations[name].day_first] for name in orders}, "day", "month")
+    decimals = departures(marks, {name: notations[name].decimal for name in marks}, usual_decimal)
+    firsts = departures(orders, {name: ORDERS[notations[name].day_first] for name in orders})
     notations |= {name: notations[name].model_copy(update={"decimal": mark}) for name, mark in decimals.items()}
     notations |= {name: notations[name].model_copy(update={"day_first": at == "day"}) for name, at in firsts.items()}
     return schema.model_copy(update={"notations": notations})

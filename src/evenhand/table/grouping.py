@@ -40,9 +40,9 @@ def _hashed(numbers: np.ndarray) -> np.ndarray:
     return pd.util.hash_array(numbers.ravel()).reshape(numbers.shape)
 
 
-def row_patterns(columns: Mapping[str, np.ndarray | pd.Series]) -> np.ndarray:
-    """Numbers the distinct rows from 0, in the order in which they first appear."""
-    return pd.factorize(row_hashes(columns))[0]
+def row_patterns(columns: Mapping[str, np.ndarray | pd.Series], times: np.ndarray | None = None) -> np.ndarray:
+    """Numbers the distinct rows from 0, as they first appear. The same features at another time are no copy."""
+    return pd.factorize(row_hashes(columns if times is None else {**columns, "": times}))[0]
 
 
 def equal_pairs(codes: np.ndarray) -> int:

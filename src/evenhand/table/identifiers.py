@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -21,41 +22,42 @@ ID_NAME = re.compile(
 
 def find_identifiers(columns: Mapping[str, Column]) -> dict[str, str]:
     """Each identifier, with what it is."""
-    suspects = [name for name, column in columns.items() if column.kind == "category" or column.is_whole]
-    hashes, found = None, {}
-    for name in suspects:
-        column = columns[name]
-        values = pd.Series(column.values, copy=False)
-        distinct = values.nunique()
-        if distinct < max(FEWEST_ROWS, values.count() / 20):
-            continue
-        what = _describe(name, column.kind, values)
-        if what is None and distinct < NEARLY_ALL * values.count():
-            # In a file that was oversampled, an identifier is repeated along with its row.
-            if hashes is None:
-                hashes = row_hashes({name: column.values for name, column in columns.items()})
-                originals = ~pd.Series(hashes).duplicated().to_numpy()
-            if distinct >= NEARLY_ALL * originals.sum():
-                others = len(pd.unique(hashes - row_hashes({name: column.values})))
-                what = _describe(name, column.kind, values[originals]) if others > 0.9 * distinct else None
-        if what:
-            found[name] = what
-    return found
+
+    @cache
+    def hashes() -> tuple[np.ndarray, np.ndarray]:
+        """Of each row, and the first row that has each."""
+        own = row_hashes({name: column.values for name, column in columns.items()})
+        return own, np.flatnonzero(~pd.Series(own).duplicated())
+
+    def among_originals(name: str, values: np.ndarray | pd.Series, distinct: int) -> str | None:
+        """In a file that was oversampled, an identifier is repeated along with its row."""
+        whole_rows, originals = hashes()
+        if distinct < NEARLY_ALL * len(originals):
+            return None
+        others = len(pd.unique(whole_rows - row_hashes({name: values})))
+        return _describe(name, values.take(originals)) if others > 0.9 * distinct else None
+
+    found = {}
+    for name, column in columns.items():
+        if column.can_name:
+            filled = column.values[~pd.isna(column.values)]
+            if (distinct := len(pd.unique(filled))) >= NEARLY_ALL * len(filled) and distinct >= FEWEST_ROWS:
+                found[name] = _describe(name, column.values)
+            elif distinct >= max(FEWEST_ROWS, len(filled) / 20):
+                found[name] = among_originals(name, column.values, distinct)
+    return {name: what for name, what in found.items() if what}
 
 
-def _describe(name: str, kind: str, values: pd.Series) -> str | None:
-    filled = values.dropna()
-    distinct = filled.nunique()
-    unique = distinct >= NEARLY_ALL * len(filled) and len(filled) >= len(values) / 2
-    if kind == "category":
-        return "a code that differs in nearly every row" if unique else None
-    numbers = filled.to_numpy()
-    steps = np.diff(numbers)
-    if unique and ID_NAME.search(name):
+def _describe(name: str, values: np.ndarray | pd.Series) -> str | None:
+    filled = values[~pd.isna(values)]
+    distinct = len(pd.unique(filled))
+    if distinct < NEARLY_ALL * len(filled) or len(filled) < len(values) / 2:
+        return None
+    if isinstance(filled, pd.Series):
+        return "a code that differs in nearly every row"
+    if ID_NAME.search(name):
         return "a number that identifies the row"
-    if unique and _counts_rows(numbers, steps, distinct):
-        return "a row counter"
-    return None
+    return "a row counter" if _counts_rows(filled, distinct) else None
 
 
 def counts_within_classes(column: Column, rows: np.ndarray, labels: np.ndarray) -> bool:
@@ -70,8 +72,9 @@ def counts_within_classes(column: Column, rows: np.ndarray, labels: np.ndarray) 
     return len(np.unique(numbers)) >= max(FEWEST_ROWS, len(rows) / 20)
 
 
-def _counts_rows(numbers: np.ndarray, steps: np.ndarray, distinct: int) -> bool:
+def _counts_rows(numbers: np.ndarray, distinct: int) -> bool:
     """Measurements this close together would often coincide, so numbers that never do were handed out."""
+    steps = np.diff(numbers)
     if np.ptp(numbers) < 1.25 * distinct or np.mean(steps == np.median(steps)) >= 0.9:
         return True
     in_order = max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.99 and distinct == len(numbers)
@@ -82,7 +85,7 @@ def repeated_identifiers(columns: Mapping[str, Column], settled: bool) -> list[F
     """Columns that are named like an identifier but repeat. They may be real, so they stay."""
     findings = []
     for name, column in columns.items():
-        if not ID_NAME.search(name) or not (column.kind == "category" or column.is_whole):
+        if not ID_NAME.search(name) or not column.can_name:
             continue
         values = pd.Series(column.values, copy=False)
         if values.nunique() < max(20, len(values) / 100):

@@ -46,20 +46,24 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.kind == "number" and not any((part % 1 > 0).any() for part in (self.values[:20], self.values))
+        return self.kind == "number" and not (np.floor(self.values) < self.values).any()
+
+    @property
+    def can_name(self) -> bool:
+        return self.kind == "category" or self.is_whole
 
 
 def type_columns(
     cells: dict[str, pa.Array], declared: Mapping[str, str], source: Source, settings: DataSettings
 ) -> dict[str, Column]:
     """`declared` holds the kinds that need no guess. `cells` is emptied, so that a large table is not held twice."""
-    guesses = {name: (declared[name], "") if name in declared else guess_kind(cells[name]) for name in cells}
+    guesses = {name: (declared[name], "") if name in declared else _guess_kind(cells[name]) for name in cells}
     for name in source.strings & cells.keys():
         if guesses[name][0] == "number" and not _are_amounts(cells[name]):
             guesses[name] = "category", ""
     marks = {name: decimal_votes(cells[name], unit) for name, (kind, unit) in guesses.items() if kind == "number"}
     orders = {name: order_votes(cells[name]) for name, (kind, _) in guesses.items() if kind == "date"}
-    decimals, firsts = settle(marks, ".", ",", source.decimal), settle(orders, "day", "month")
+    decimals, firsts = settle(marks, source.decimal), settle(orders)
     columns = {}
     for name, (kind, unit) in guesses.items():
         raw = cells.pop(name)
@@ -75,14 +79,12 @@ def type_columns(
     return columns
 
 
-def guess_kind(cells: pa.Array) -> tuple[str, str]:
+def _guess_kind(cells: pa.Array) -> tuple[str, str]:
     """The kind, and the unit that is written beside numbers."""
     if is_dated(cells):
         return "date", ""
-    if is_numeric(cells) and not pa.types.is_integer(cells.type):
-        return "number", ""
     sample = spread(cells)
-    if (numbers := plain_numbers(sample)) is not None and (numbers[:20] % 1 > 0).any():
+    if _are_fractions(sample):
         return "number", ""
     sample = values_of(sample).drop_null()
     if len(sample) < min(len(cells), 200):  # mostly empty, so look at all that there is
@@ -98,6 +100,14 @@ def guess_kind(cells: pa.Array) -> tuple[str, str]:
         if _are_numbers(sample, ~np.isnan(read_written(sample, unit=unit))):
             return "number", unit
     return "text" if _is_prose(sample, cells) else "category", ""
+
+
+def _are_fractions(sample: pa.Array) -> bool:
+    """Whole numbers may be codes or dates, but these need no closer look."""
+    if is_numeric(sample):
+        return not pa.types.is_integer(sample.type)
+    numbers = plain_numbers(sample)
+    return numbers is not None and bool((np.floor(numbers) < numbers).any())
 
 
 def _are_amounts(strings: pa.Array) -> bool:
@@ -119,7 +129,7 @@ def _are_codes(cells: pa.Array, unread: pa.Array) -> bool:
 
 
 def _usual_symbol(cells: pa.Array) -> str:
-    if not (pa.types.is_string(cells.type) and holds(cells, SYMBOL_STARTS)):
+    if not holds(cells, SYMBOL_STARTS):
         return ""
     sample = values_of(spread(cells, 50)).drop_null()
     signs = Counter(pc.extract_regex(sample, r"(?P<sign>[\p{Sc}%])").drop_null().field("sign").to_pylist())
@@ -132,7 +142,7 @@ def _kind_of_digits(sample: pa.Array) -> str:
     lengths = np.array(pc.binary_length(sample))
     if lengths.min() == lengths.max() >= 3 and pc.any(pc.starts_with(sample, "0")).as_py():
         return "category"  # postcodes and the like: a quantity is not padded with zeros
-    if lengths.min() == lengths.max() and matches(sample, COMPACT).all():
+    if lengths.min() == lengths.max() >= 8 and matches(sample, COMPACT).all():
         return "number" if np.isnat(parse_dates(sample)).any() else "date"
     return "category" if lengths.min() > 15 else "number"  # more digits than a float holds
 

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from evenhand.errors import UserError
 from evenhand.findings import Finding, counted, listed
 from evenhand.reading.cells import NO_VALUE, tidy, values_of
-from evenhand.reading.limits import MOST_CLASSES
 from evenhand.reading.numbers import read_written
-from evenhand.table.spellings import count_values, is_stray, other_spellings, respell
+from evenhand.reading.source import MOST_CLASSES
+from evenhand.table.spellings import count_values, is_stray, natural_order, other_spellings, respell
 
 RARE = 5
 MOST_NAMED_RARE = 10
@@ -66,6 +67,12 @@ def _check_classes(text: pa.Array, name: str, declared: bool) -> None:
         raise UserError(
             f"{name!r} has {len(values):,} classes, over the limit of {MOST_CLASSES:,}. {fix}, or join some."
         )
+
+
+def number_labels(labels: pd.Series) -> tuple[list[str], np.ndarray]:
+    """The classes, and each row's place among them."""
+    classes = sorted(labels.unique(), key=natural_order)
+    return classes, pd.Index(classes).get_indexer(labels).astype(np.int64)
 
 
 def check_last_label(text: pa.Array, file: str) -> None:

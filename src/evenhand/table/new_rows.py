@@ -9,9 +9,7 @@ import pyarrow as pa
 
 from evenhand.errors import UserError
 from evenhand.reading.cells import as_text, plain
-from evenhand.reading.dates import parse_dates
 from evenhand.reading.names import match_names
-from evenhand.reading.numbers import parse_numbers
 from evenhand.reading.opening import open_source
 from evenhand.reading.source import ReadRequest, Source
 from evenhand.table.intake import Intake, NewRows
@@ -52,8 +50,6 @@ def read_whole(request: ReadRequest, schema: Schema) -> tuple[pd.DataFrame, pd.S
     """A file's typed features, and its labels if it has their column."""
     intake = Intake(schema)
     batches = list(intake.read(open_rows(request, schema)))
-    if not batches:
-        raise UserError(f"{request.path.name} has no rows.")
     intake.refuse_ruined()
     labels = [own for batch in batches if (own := schema.labels_of(batch.written)) is not None]
     features = pd.concat((batch.features for batch in batches), ignore_index=True)
@@ -83,6 +79,5 @@ def _open_named(request: ReadRequest, schema: Schema) -> tuple[Source, list[str]
 def _is_known(cell: str, notation: Notation, kind: str) -> bool:
     if kind not in ("number", "date"):
         return cell in notation.known
-    text = pa.array([cell])
-    values = parse_dates(text, serials=True) if kind == "date" else parse_numbers(text, notation.decimal, notation.unit)
-    return not np.isnan(values[0])
+    notation = notation.model_copy(update={"day_first": True})  # either order will do
+    return not np.isnan(notation.read(pa.array([cell]), kind, cell)[0])

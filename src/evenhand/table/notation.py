@@ -19,6 +19,7 @@ FEW_CELLS = 64  # up to here a loop in Python is quicker than setting up Arrow's
 TEXT = pd.StringDtype(na_value=np.nan)
 # The least count of each unit since 1970 that can be meant as a date, and the microseconds in that unit.
 EPOCH_UNITS = ((1e17, 1e-3), (1e14, 1), (1e10, 1e3), (1e8, 1e6))
+DAY_NUMBER_OF_1970 = 25_569
 
 
 class Notation(Section):
@@ -35,13 +36,14 @@ class Notation(Section):
     def known(self) -> frozenset[str]:
         return frozenset(self.levels)
 
-    def read(self, cells: pa.Array, kind: str, name: str) -> np.ndarray | pd.Series:
-        if kind == "number":
-            values = parse_numbers(cells, self.decimal, self.unit)
-            if self.fractions and pa.types.is_string(cells.type):
-                values[percentages(cells)] /= 100
-            return values
-        return self._dates(cells, name) if kind == "date" else as_strings(self.spelled(cells))
+    def read(self, cells: pa.Array, kind: str, name: str) -> np.ndarray:
+        """Numbers or dates, as `kind` says."""
+        if kind == "date":
+            return self._dates(cells, name)
+        values = parse_numbers(cells, self.decimal, self.unit)
+        if self.fractions:
+            values[percentages(cells)] /= 100
+        return values
 
     def spelled(self, cells: pa.Array) -> pa.Array:
         """Categories as training spelled them, or tidied text."""
@@ -60,16 +62,19 @@ class Notation(Section):
                 f"The dates in {name!r} could have the day or the month first. "
                 "Write them as 2024-01-31, or train with data.day_first set."
             )
-        moments = parse_dates(cells, bool(self.day_first), serials=True)
-        unread = np.isnat(moments)
-        return np.where(unread, _since_1970(parse_numbers(cells), unread), moments) if unread.any() else moments
+        moments = parse_dates(cells, bool(self.day_first))
+        if (unread := np.isnat(moments)).any():
+            moments = np.where(unread, _counted_dates(np.where(unread, parse_numbers(cells), np.nan)), moments)
+        return moments
 
 
-def _since_1970(counts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Dates as JSON writers give them: counts of seconds, milliseconds or less. Their size tells which."""
-    sizes = np.abs(counts[wanted & np.isfinite(counts)])
+def _counted_dates(counts: np.ndarray) -> np.ndarray:
+    """A spreadsheet's day numbers, or JSON's seconds, milliseconds or less since 1970. Their size tells which."""
+    sizes = np.abs(counts[np.isfinite(counts)])
     typical = np.median(sizes) if len(sizes) else 0
     microseconds = counts * next((unit for least, unit in EPOCH_UNITS if typical >= least), np.nan)
+    are_days = (counts >= 1e4) & (counts < 1e5) & (typical < 1e8)
+    microseconds[are_days] = 1e6 * np.round((counts[are_days] - DAY_NUMBER_OF_1970) * 86_400)
     return np.where(np.abs(microseconds) < 1e16, microseconds.round(), np.nan).astype(DATE_TYPE)
 
 

@@ -1,6 +1,7 @@
 """What training learned about the columns, and how it turns new rows into the same typed columns."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from evenhand.table.notation import Notation, as_strings
 from evenhand.table.vectors import part_names, split_vectors
 
 Cells = dict[str, pa.Array]
-Written = pa.Table | pd.DataFrame  # new rows, as a file or a caller gives them
+Written: TypeAlias = pa.Table | pd.DataFrame  # new rows, as a file or a caller gives them
 PLAIN = Notation()
 
 
@@ -66,12 +67,6 @@ class Schema(Section):
         self.require(places)
         columns = rows.columns if isinstance(rows, pa.Table) else [column for _, column in rows.items()]
         return split_vectors({name: _cells(columns[places[name]]) for name in self.needed}, self.vectors)
-
-    def conform(self, raw: pd.DataFrame) -> pd.DataFrame:
-        """The columns in use, typed as in training. It checks nothing: users' rows go through an `Intake`."""
-        cells = self.cells_of(raw)
-        columns = {name: self.notation(name).read(cells[name], kind, name) for name, kind in self.kinds.items()}
-        return pd.DataFrame(columns).set_axis(raw.index)
 
     def labels_of(self, rows: Written) -> pd.Series | None:
         """Each row's label, spelled as in training, or missing. None if there is no label column."""

@@ -12,6 +12,7 @@ from evenhand.table.kinds import Column
 from evenhand.table.leaks import LeakSearch, near_leaks
 
 LEFT_OUT = "so it is left out. data.keep brings it back."
+KEPT = "but data.keep names {}. The scores say nothing about rows where that is not known."
 
 Value = TypeVar("Value")
 
@@ -36,17 +37,20 @@ def screen_by_labels(
         Finding("identifier", name, f"{name!r} is a counter of the rows in each class, {LEFT_OUT}") for name in counters
     ]
     copies, parts = search.recodings(columns)
-    kept = "but data.keep names {}. The scores say nothing about rows where that is not known."
     for name in copies:
-        outcome = kept.format("it") if name in keep else LEFT_OUT
+        outcome = KEPT.format("it") if name in keep else LEFT_OUT
         findings.append(Finding("leak", name, f"{name!r} is the label under another name, {outcome}", name in keep))
     if parts:
-        lost = [repr(name) for name in parts if name not in keep]
-        outcome = f"so {'they are' if len(lost) == len(parts) else 'those not in data.keep are'} left out. "
-        outcome = outcome + "data.keep brings them back." if lost else kept.format("them")
-        message = f"{listed([repr(name) for name in parts], 12)} together spell out the label, {outcome}"
+        message = f"{listed([repr(name) for name in parts], 12)} together spell out the label, {_fate(parts, keep)}"
         findings.append(Finding("leak", parts[0], message, doubt=True))
     return without(columns, {*counters, *copies, *parts} - set(keep)), findings
+
+
+def _fate(names: list[str], keep: Collection[str]) -> str:
+    kept = sum(name in keep for name in names)
+    if kept == len(names):
+        return KEPT.format("them")
+    return f"so {'those not in data.keep' if kept else 'they'} are left out. data.keep brings them back."
 
 
 def without_group_names(
@@ -69,9 +73,8 @@ def column_warnings(
 ) -> list[Finding]:
     """About columns that stay. `settled` says that it is known which rows belong together."""
     copies, parts = search.recodings({name: column for name, column in used.items() if name in keep})
-    findings = near_leaks(without(used, copies + parts), search, keep) + repeated_identifiers(
-        without(used, keep), settled
-    )
+    findings = near_leaks(without(used, copies + parts), search, keep)
+    findings += repeated_identifiers(without(used, keep), settled)
     return findings + [finding for column in used.values() for finding in column.findings]
 
 

@@ -19,9 +19,8 @@ FEW_TEST_GROUPS = 10
 def split_rows(table: Table, settings: SplitSettings, seed: int) -> Split:
     train, test = _set_aside(table, settings.test_size, seed)
     if (settings.test_size and not len(test)) or not len(train):
-        raise _too_few(
-            table, np.arange(len(table.labels)), "to set test rows aside", "change split.test_size, even to 0"
-        )
+        everything = np.arange(len(table.labels))
+        raise _too_few(table, everything, "to set test rows aside", "change split.test_size, even to 0")
     if table.times is None:
         count = min(settings.folds, max(2, _few_groups(table.groups[train]) or settings.folds))
         folds = [fold for repeat in range(settings.repeats) for fold in _folds(table, train, count, seed, repeat)]
@@ -32,7 +31,7 @@ def split_rows(table: Table, settings: SplitSettings, seed: int) -> Split:
     if not all(len(fold.fit) and len(fold.scored) for fold in folds):
         raise _too_few(table, train, f"in training for {settings.folds} folds", "lower split.folds")
     split = Split(train, test, folds)
-    return replace(split, method=describe_split(table, split), findings=tuple(split_findings(table, split, settings)))
+    return replace(split, method=_describe(table, split), findings=tuple(_findings(table, split, settings)))
 
 
 def training_rows(table: Table, settings: SplitSettings, seed: int) -> np.ndarray:
@@ -128,7 +127,7 @@ def _too_few(table: Table, rows: np.ndarray, purpose: str, fix: str) -> UserErro
     return UserError(f"There are too few rows {purpose}: {have}. {', or '.join(fixes)}.")
 
 
-def describe_split(table: Table, split: Split) -> str:
+def _describe(table: Table, split: Split) -> str:
     repeats = split.folds[-1].repeat + 1
     folds = len(split.folds) // repeats
     if table.times is None:
@@ -165,7 +164,7 @@ def _unmeasured_classes(table: Table, split: Split) -> list[Finding]:
     return findings
 
 
-def split_findings(table: Table, split: Split, settings: SplitSettings) -> list[Finding]:
+def _findings(table: Table, split: Split, settings: SplitSettings) -> list[Finding]:
     """What this split cannot measure."""
     findings = _unmeasured_classes(table, split)
     if unused := len(table.labels) - len(split.train) - len(split.test):

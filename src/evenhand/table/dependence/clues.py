@@ -26,6 +26,10 @@ class Clue:
     can_name: bool  # it holds categories or whole numbers
 
     @property
+    def is_feature(self) -> bool:
+        return self.points.shape[1] > 0
+
+    @property
     def in_file_order(self) -> bool:
         steps = np.diff(self.codes[self.codes >= 0])
         return bool(min(np.sum(steps < 0), np.sum(steps > 0)) < 0.01 * len(steps))
@@ -64,8 +68,7 @@ def _clue(name: str, column: Column, rows: np.ndarray, random: np.random.Generat
     else:
         numbers = np.where(codes < 0, np.nan, values.to_numpy().astype(float))
         points = Scale.learn(numbers[:, None]).apply(numbers[:, None])
-    can_name = column.kind == "category" or column.is_whole
-    return Clue(name, kind, values, codes, sizes, points.astype(np.float32, copy=False), can_name)
+    return Clue(name, kind, values, codes, sizes, points.astype(np.float32, copy=False), column.can_name)
 
 
 def _text_points(texts: pd.Series, random: np.random.Generator) -> np.ndarray:

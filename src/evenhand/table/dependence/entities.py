@@ -28,16 +28,13 @@ def suspected_entities(clues: list[Clue], random: np.random.Generator) -> list[S
     by_column.sort(key=lambda suspect: suspect.least_agreement - np.mean(suspect.codes >= 0))
     named = [suspect for suspect in by_column[:MOST_SUSPECTS] if suspect.identifiers]
     unnamed = [suspect for suspect in by_column[:MOST_SUSPECTS] if not suspect.identifiers]
-    return [
-        suspect
-        for suspect in (*named, _by_attributes(clues, random), *unnamed, *_by_near_copies(clues, random))
-        if suspect
-    ]
+    suspects = *named, _by_attributes(clues, random), *unnamed, *_by_near_copies(clues, random)
+    return [suspect for suspect in suspects if suspect]
 
 
 def _by_column(clue: Clue, clues: list[Clue], random: np.random.Generator) -> Suspect | None:
     codes, claim, named = clue.codes, f"Rows that share a value of {clue.name!r} belong together", _is_name(clue)
-    if clue.kind == "category" and not clue.points.shape[1]:  # it differs in every row, but may be like `mouse_visit`
+    if clue.kind == "category" and not clue.is_feature:  # it differs in every row, but may be like `mouse_visit`
         codes = pd.factorize(clue.values.str.replace(LAST_PART, "", regex=True))[0]
         claim = f"Rows that share the start of {clue.name!r} belong together"
     if named:
@@ -93,7 +90,7 @@ def _repeated(codes: np.ndarray) -> np.ndarray:
 
 
 def _by_attributes(clues: list[Clue], random: np.random.Generator) -> Suspect | None:
-    repeating = [clue for clue in clues if clue.points.shape[1] and 1 < len(clue.sizes) < 0.9 * len(clue.codes)]
+    repeating = [clue for clue in clues if clue.is_feature and 1 < len(clue.sizes) < 0.9 * len(clue.codes)]
     repeating = sorted(repeating, key=lambda clue: (clue.sizes**2).sum() + (clue.codes < 0).sum() ** 2)[:KEY_COLUMNS]
     keys = [_grow_key(seed, repeating, random) for seed in repeating[:KEY_SEEDS]]
     key, _ = max(keys, key=lambda found: found[1], default=([], 0))

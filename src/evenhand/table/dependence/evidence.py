@@ -124,7 +124,7 @@ def _sample(suspect: Suspect, labels: np.ndarray, random: np.random.Generator) -
 
 def _lookup_keys(suspect: Suspect, clues: list[Clue], rows: np.ndarray) -> np.ndarray:
     """What a good model could look up in the suspect's own column, but a small forest would not find. -1 is nothing."""
-    if len(suspect.columns) != 1 or not any(clue.points.shape[1] for clue in clues if clue.name in suspect.columns):
+    if len(suspect.columns) != 1 or not any(clue.is_feature for clue in clues if clue.name in suspect.columns):
         return np.full(len(rows), -1)
     if not suspect.in_time:
         return suspect.codes[rows]

@@ -42,10 +42,8 @@ class Pairs:
 
         Categories and codes count as none of it, since they go together by nature, as a town does with its region.
         """
-        few, features = (
-            self.thinned(PAIRS_FOR_FEATURES),
-            [clue for clue in clues if clue.points.shape[1] and clue.name not in but],
-        )
+        few = self.thinned(PAIRS_FOR_FEATURES)
+        features = [clue for clue in clues if clue.is_feature and clue.name not in but]
         measured = [clue for clue in features if clue.kind == "number"]
         if not measured or not len(few):
             return 0.0
