@@ -50,7 +50,7 @@ def influence(metric: str, scores: np.ndarray, truth: np.ndarray, weights: np.nd
     return pulls * weights / max(len(labels), 1)
 
 
-class _Ladder:
+class Ladder:
     """Scores in order, which says how much weight lies on either side of any other score."""
 
     def __init__(self, scores: np.ndarray, weights: np.ndarray | None) -> None:
@@ -71,8 +71,9 @@ class _Ladder:
         return (1 + (self.at_most(scores) - self.at_least(scores)) / self.total) / 2
 
 
-def _ladders(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | None) -> list[_Ladder]:
-    return [_Ladder(scores[side], None if weights is None else weights[side]) for side in (positive, ~positive)]
+def ladders(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | None) -> list[Ladder]:
+    """Of one class's own rows, and of the others."""
+    return [Ladder(scores[side], None if weights is None else weights[side]) for side in (positive, ~positive)]
 
 
 def _ranked_classes(truth: np.ndarray) -> np.ndarray:
@@ -84,7 +85,7 @@ def class_areas(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | Non
     """ROC-AUC and average precision of each class against the rest; NaN where either side has no rows."""
     areas = np.full((len(AREAS), scores.shape[1]), np.nan)
     for label in _ranked_classes(truth):
-        own, others = _ladders(scores[:, label], truth == label, weights)
+        own, others = ladders(scores[:, label], truth == label, weights)
         found, shares = own.at_least(own.steps), np.diff(own.climbed) / own.total
         areas[:, label] = shares @ others.beaten(own.steps), shares @ ratio(found, found + others.at_least(own.steps))
     return dict(zip(AREAS, areas, strict=True))
@@ -92,20 +93,20 @@ def class_areas(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | Non
 
 def _roc_influence(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """As in DeLong's test."""
-    own, others = _ladders(scores, positive, weights)
+    own, others = ladders(scores, positive, weights)
     won = np.where(positive, others.beaten(scores), 1 - own.beaten(scores))
     return (won - np.average(won, weights=weights)) / np.where(positive, own.total, others.total)
 
 
 def _precision_influence(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """A row changes the precision at every positive row that it equals or outranks, and may be one of those itself."""
-    own, others = _ladders(scores, positive, weights)
+    own, others = ladders(scores, positive, weights)
     found, shares = own.at_least(own.steps), np.diff(own.climbed) / own.total
     chosen = found + others.at_least(own.steps)
     precision = found / chosen
-    pulls = -_Ladder(own.steps, shares * precision / chosen).at_most(scores)
+    pulls = -Ladder(own.steps, shares * precision / chosen).at_most(scores)
     own_precision = precision[np.searchsorted(own.steps, scores[positive])]
-    pulls[positive] += _Ladder(own.steps, shares / chosen).at_most(scores[positive])
+    pulls[positive] += Ladder(own.steps, shares / chosen).at_most(scores[positive])
     pulls[positive] += (own_precision - shares @ precision) / own.total
     return pulls
 

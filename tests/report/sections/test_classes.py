@@ -27,7 +27,7 @@ def test_curves_lie_on_those_of_scikit_learn(awkward):
 
 
 def test_a_threshold_names_the_rows_at_or_above_it_by_their_weights():
-    ranking = curves.Ranking.of(np.array([0.1, 0.5, 0.5, 0.9]), np.array([0, 0, 1, 1]) > 0, np.array([2, 2, 1, 1]))
+    ranking = curves.OneClass(np.array([0.1, 0.5, 0.5, 0.9]), np.array([0, 0, 1, 1]) > 0, np.array([2, 2, 1, 1]))
     tally = ranking.at(np.array([0.5, 0.6]))
     assert tally.precision.tolist() == [0.5, 1]
     assert tally.recall.tolist() == [1, 0.5]
