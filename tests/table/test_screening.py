@@ -151,3 +151,17 @@ def test_a_copy_of_the_label_is_judged_on_the_training_rows_of_a_random_split(pr
 def test_no_usable_column_is_an_error_with_the_reasons(prepared, noise):
     with pytest.raises(UserError, match=r"No column is left.*row counter"):
         prepared(noise(x=range(200)))
+
+
+def test_columns_are_judged_alike_in_blocks_and_one_by_one(prepared, noise, monkeypatch):
+    frame = noise(town=RANDOM.choice(list("pqrs"), 200), count=RANDOM.integers(0, 9, 200))
+    step = frame["label"].map({"a": 0, "b": 10, "c": 20})
+    frame["amount"] = (step + RANDOM.random(200)).mask(RANDOM.random(200) < 0.01)
+    frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(step + RANDOM.integers(0, 5, 200), "D")
+    frame["code"] = frame["label"] + RANDOM.choice(["1", "2"], 200)
+    frame = pd.concat([frame, frame[:7]])
+    together = prepared(frame, target="label")
+    assert set(named(together, "leak")) == {"amount", "day", "code"}
+    assert together.table.groups[200:].tolist() == together.table.groups[:7].tolist()
+    monkeypatch.setattr("evenhand.table.grouping.BLOCK_CELLS", 0)
+    assert prepared(frame, target="label").findings == together.findings
