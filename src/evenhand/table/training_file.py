@@ -70,17 +70,17 @@ def read_training_file(settings: DataSettings, frame: pd.DataFrame | None) -> Tr
     given_labels = _given_labels(cells[roles.target], frame, source.names.index(roles.target))
     labels, numbers, findings = _usable_rows(cells, roles, source, settings)
     groups = as_strings(tidy(cells[roles.group])) if roles.group else None
-    wanted = [find_column(name, list(cells), "data.segments", Path(settings.path).name) for name in settings.segments]
-    segments = pd.DataFrame({name: as_strings(tidy(cells[name])) for name in wanted})
+    segments = _segments(cells, settings)
+
     names, unused = [name for name in cells if name != roles.target], {roles.group, *roles.drop}
     cells = {name: cells.pop(name) for name in names if name == roles.time or name not in unused}
-    declared = dict.fromkeys(roles.categorical | source.categorical, "category") | dict.fromkeys(roles.text, "text")
-    declared.pop(roles.time or "", None)
+    declared = _declared_kinds(roles, source)
     vectors = find_vectors(cells, {*declared, roles.time or ""})
     names = [part for name in names for part in (part_names(name, vectors[name]) if name in vectors else [name])]
     cells = split_vectors(cells, vectors)
     columns = type_columns(cells, declared, source, settings)
     pa.default_memory_pool().release_unused()  # Arrow would keep the room that the text took
+
     clock = columns.get(roles.time or "")
     times = sortable_times(clock.values, roles.time, clock.kind) if clock else None
     rows = FileRows(as_strings(labels), numbers, groups, times, segments)
@@ -96,6 +96,17 @@ def sortable_times(values: np.ndarray | pd.Series, name: str | None, kind: str) 
     if unread := int(pd.isna(values).sum()):
         raise UserError(f"{name!r} has {counted(unread, 'cell')} with no {kind} to order by. Correct or empty them.")
     return np.asarray(values).astype(np.int64 if kind == "date" else float)
+
+
+def _segments(cells: dict[str, pa.Array], settings: DataSettings) -> pd.DataFrame:
+    names = [find_column(name, list(cells), "data.segments", Path(settings.path).name) for name in settings.segments]
+    return pd.DataFrame({name: as_strings(tidy(cells[name])) for name in names})
+
+
+def _declared_kinds(roles: Roles, source: Source) -> dict[str, str]:
+    """The time column must be read as dates or numbers, whatever is declared."""
+    kinds = dict.fromkeys(roles.categorical | source.categorical, "category") | dict.fromkeys(roles.text, "text")
+    return without(kinds, [roles.time])
 
 
 def _given_labels(cells: pa.Array, frame: pd.DataFrame | None, position: int) -> pd.Series | None:
