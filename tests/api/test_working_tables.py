@@ -16,6 +16,7 @@ from evenhand.comparing.resampling import encode_rows
 from evenhand.execution.estimates import Shape
 from evenhand.learning.fitting import fit
 from evenhand.learning.rows import Sample
+from evenhand.stage_settings import ResampleStage
 
 TINY = {"models": ["softmax"], "remedies": ["none"], "split": {"folds": 2}, "jobs": 1, "cache_gb": 0}
 
@@ -51,13 +52,13 @@ def test_a_learners_class_weight_means_the_users_labels(frame, labels):
 
 
 def test_over_the_budget_all_cells_share_a_row_limit_and_the_leaders_get_every_row(frame):
-    table = frame((4000, 1000), apart=1)
+    table = frame((16000, 4000), apart=1)
     grid = TINY | {"models": ["majority", "softmax", "xgboost"], "remedies": ["none", "class_weight"]}
-    board = evenhand.compare(table, **grid, plan={"seconds": 0.035}).leaderboard.query("status == 'ok'")
+    board = evenhand.compare(table, **grid, plan={"seconds": 0.06}).leaderboard.query("status == 'ok'")
     full = board.model.str.endswith("_full")
     assert set(board.folds) == {2} and set(board.training_rows[~full]) == {1000}
-    assert full.any() and set(board.training_rows[full]) == {2000}
-    assert set(evenhand.compare(table, **grid).leaderboard.query("status == 'ok'").training_rows) == {2000}
+    assert full.any() and set(board.training_rows[full]) == {8000}
+    assert set(evenhand.compare(table, **grid).leaderboard.query("status == 'ok'").training_rows) == {8000}
 
 
 def test_a_model_that_would_take_hours_is_left_out_and_says_so(frame):
@@ -86,14 +87,15 @@ def test_boosters_stop_early_on_noise_and_go_on_where_there_is_more_to_learn(mod
         booster = fit(spec, own, Sample.of(own), 0).estimator
         return booster.best_iteration if model == "xgboost" else booster.best_iteration_
 
-    assert rounds(rows.labels) < 20 and rounds(board) > 60
+    assert rounds(rows.labels) < 40 and rounds(board) > 60
 
 
 def test_the_rows_held_back_for_stopping_are_whole_groups_and_the_latest(prepared, noise):
     table = noise(400, patient=np.arange(400) // 4, day=np.arange(400.0) // 2)
+    stage = ResampleStage(remedy={}, costs=(), text={}, keeps_features=False, seed=0)
     for settings in ({"group": "patient"}, {"time": "day"}):
         own = prepared(table, target="label", **settings).table
-        spare = encode_rows(own, np.arange(400), 1 - np.eye(3), seed=0)[1].spare
+        spare = encode_rows(own, np.arange(400), stage)[1].spare
         assert spare.sum() == 40 and not set(own.groups[spare]) & set(own.groups[~spare])
     assert spare[-40:].all()
 

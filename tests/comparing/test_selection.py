@@ -45,3 +45,10 @@ def test_a_budget_that_falls_among_equal_scores_brings_in_a_cell_to_part_them():
     assert len(choose(candidates, basis, OBJECTIVE, blending=True).cells) == 1
     recipe = choose(candidates, basis, budget, blending=True)
     assert recipe.rule.decide(recipe.probabilities(candidates, basis.rows)).mean() == pytest.approx(0.1, abs=0.002)
+
+
+def test_a_final_is_in_the_blend_though_its_remedy_ranks_it_last():
+    candidates, basis = contest(2000, {f"poor{number}": 3 for number in range(20)} | {"full": 0.3})
+    assert "full+none" not in choose(candidates, basis, OBJECTIVE, blending=True).name
+    candidates[-1] = replace(candidates[-1], cell=replace(candidates[-1].cell, is_final=True))
+    assert choose(candidates, basis, OBJECTIVE, blending=True).cells[0].model == "full"

@@ -10,7 +10,7 @@ from io import BytesIO
 from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import pandas as pd
+import numpy as np
 import yaml
 
 from evenhand.champion.predictor import Predictor
@@ -39,7 +39,7 @@ def mlflow_files(predictor: Predictor, weights: bytes, libraries: Mapping[str, s
 def _describe(predictor: Predictor, package: str) -> str:
     """MLflow's documented MLmodel format. Its own writer would cost every save a second of imports."""
     types = {"O": "string", "f": "double", "b": "boolean"}
-    answers = predictor.predict(pd.DataFrame(columns=predictor.schema.needed))
+    answers = predictor.answers(np.zeros((0, len(predictor.champion.classes))))
     outputs = [{"type": types[dtype.kind], "name": name, "required": True} for name, dtype in answers.dtypes.items()]
     flavor = {
         "loader_module": f"{package}.pyfunc",

@@ -10,10 +10,9 @@ from evenhand.champion import promises
 from evenhand.champion.allowance import allowances, with_allowances
 from evenhand.champion.contest import Contest
 from evenhand.champion.importance import Influence, permutation_importance
-from evenhand.champion.model import Champion
 from evenhand.champion.predictor import Predictor
 from evenhand.champion.profiling import make_profile
-from evenhand.champion.refitting import Builder
+from evenhand.champion.refitting import Builder, Built
 from evenhand.champion.verdict import Estimate, Verdict, measure
 from evenhand.comparing.evaluation import Evaluation
 from evenhand.comparing.grid import Cell, Grid
@@ -51,10 +50,7 @@ def crown(
     recipe, *others = in_parallel(Contest.choose, contest, contest.bases(), execution, title="Choosing the champion")
     fold_rows = max(len(fold.fit) for fold in split.folds)
     builder = Builder(recipe, contest, grid.specs, settings.resample, table, settings.refits, fold_rows)
-    jobs: list[Any] = [_test, _build]
-    tested, (champion, held_back) = in_parallel(
-        lambda builder, job: job(builder, split), builder, jobs, execution, title="Building the champion"
-    )
+    tested, (champion, held_back) = _test_and_build(builder, split, execution)
     rows = _final_rows(table, split)
     verdict = _judge(builder, others, tested, len(rows), settings)
     verdict = _allowing_for(verdict, contest, _growth(builder, held_back, split))
@@ -107,13 +103,22 @@ def _allowing_for(verdict: Verdict, contest: Contest, growth: float) -> Verdict:
     return replace(verdict, expected=replace(expected, scores=with_allowances(expected.scores, gains)), allowance=gains)
 
 
-def _test(builder: Builder, split: Split) -> _Tested:
+def _test_and_build(builder: Builder, split: Split, execution: Execution) -> tuple[_Tested, Built]:
+    if builder.table.given_test is not None:  # the model that is tested is then the one that is saved
+        built = _build(builder, split)
+        return _test(builder, split, built), built
+    jobs: list[Any] = [_test, _build]
+    tested, built = in_parallel(lambda own, job: job(own, split), builder, jobs, execution, "Building the champion")
+    return tested, built
+
+
+def _test(builder: Builder, split: Split, built: Built | None = None) -> _Tested:
     """With no test rows, the last fold shows the columns' importance and the speed, and gives no score."""
     learned, scored = (split.train, split.test) if len(split.test) else (split.folds[-1].fit, split.folds[-1].scored)
     table, shares = builder.table, builder.contest.held_out.shares
     if len(split.test) and table.given_test is None:
         learned = before_a_gap(table, learned, scored)
-    champion, _ = builder.build(learned)
+    champion, _ = built or builder.build(learned)
     features, truth = table.features.iloc[scored], table.labels[scored]
     started = time.perf_counter()
     probabilities = champion.probabilities(features)
@@ -126,7 +131,7 @@ def _test(builder: Builder, split: Split) -> _Tested:
     return _Tested(predictions if len(split.test) else None, importance, round(speed))
 
 
-def _build(builder: Builder, split: Split) -> tuple[Champion, list[Cell]]:
+def _build(builder: Builder, split: Split) -> Built:
     return builder.build(_final_rows(builder.table, split))
 
 

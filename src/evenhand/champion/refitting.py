@@ -20,7 +20,6 @@ from evenhand.learning.remedies import apply_remedy
 from evenhand.learning.rows import Rows, Sample
 from evenhand.learning.sizing import sized
 from evenhand.learning.voting import Vote
-from evenhand.scoring.costs import cost_matrix
 from evenhand.settings import ModelSpec
 from evenhand.stage_settings import ResampleStage
 from evenhand.table.encoding import Encoder
@@ -32,6 +31,7 @@ PROBED_ROWS = 200
 CHECKED_ROWS = 2000
 
 Refit = tuple[Member, Calibration]
+Built = tuple[Champion, list[Cell]]  # with the cells that had to be fitted on no more rows than a fold's
 
 
 def fit_portable(spec: ModelSpec, rows: Rows, sample: Sample, seed: int) -> Fitted:
@@ -69,11 +69,8 @@ class Builder:
     refits: int | None
     fold_rows: int  # the most that a fold learned from
 
-    def build(self, positions: np.ndarray) -> tuple[Champion, list[Cell]]:
-        """With the cells that had to be fitted on no more rows than a fold's."""
-        recipe, costs = self.recipe, cost_matrix(self.resample.costs, self.table.classes)
-        encoded = encode_rows(self.table, positions, costs, self.resample.seed, self.resample.text.embedding)
-        training = Training(positions, *encoded)
+    def build(self, positions: np.ndarray) -> Built:
+        recipe, training = self.recipe, Training(positions, *encode_rows(self.table, positions, self.resample))
         members, kinds, calibrations, weights, held_back = [], [], [], [], []
         for cell, calibration, weight in zip(
             recipe.cells, recipe.blend.calibrations, recipe.blend.weights, strict=True

@@ -9,9 +9,7 @@ from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec
 
 FEWEST_ROWS, FEWEST_ROWS_A_CLASS = 1000, 15  # on fewer, a comparison says little about the whole table
 LARGE_ROWS = 10_000  # in a fold; from here on a model's `_large_` keys apply to its final
-HOPELESS_BUDGETS = 3  # a model that needs this many times the budget for itself is left out
-# In budgets. A grid that is over the first is cut to the second; the finals get what is left of the third.
-WHOLE_GRID, CUT_GRID, WITH_FINALS = 1.6, 0.8, 1.8
+WHOLE_GRID, CUT_GRID, FINALS = 1.6, 0.8, 0.8  # in budgets. A grid that is over the first is cut to the second
 MOST_FINALISTS, VARIED = 6, 3
 FAR_BEHIND = 1.3  # times the leader's loss: more rows would not close such a gap
 BOUNDED_FAMILIES = ("softmax", "reduction", "boosting", "net")  # their size does not grow with the rows
@@ -34,8 +32,8 @@ class Planner:
             self.shape.seconds(capped(specs[model], most_rows), self.sizes[sample]) for model, sample in pairs
         )
 
-    def without_the_hopeless(self, specs: dict[str, ModelSpec], cells: list[Cell]) -> list[Cell]:
-        """Some models cost hours on however few rows, as one-vs-one does with a thousand classes."""
+    def without_the_hopeless(self, specs: dict[str, ModelSpec], cells: list[Cell], budgets: float) -> list[Cell]:
+        """Some models need more than so many budgets on however few rows, as one-vs-one does with many classes."""
         if self.budget is None:
             return cells
         needs = {
@@ -43,7 +41,7 @@ class Planner:
             for cell in cells
             if cell.family != BASELINE and cell.status == "ok"
         }
-        bar = max(HOPELESS_BUDGETS * self.budget, min(needs.values(), default=0))
+        bar = max(budgets * self.budget, min(needs.values(), default=0))
         note = "Left out, as it would take about {:,.0f} minutes of one core. Raise plan.seconds to include it."
         return [
             replace(cell, status="not_applicable", note=note.format(needs[cell.model] / 60))
@@ -90,9 +88,8 @@ def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[
     strong = {model: planner.at_full_strength(spec) for model, spec in unlimited.items()}
     could_gain = {pair for pair in pairs_of(cells) if _would_gain(fits, strong, pair, planner)}
     gaining = [pair for pair in _leading_pairs(fits, cells) if pair in could_gain] if could_gain else []
-    spent = planner.seconds(fits.specs, pairs_of(cells)) / (planner.budget or 1)
     finals = []
-    for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], WITH_FINALS - min(spent, WHOLE_GRID)):
+    for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], FINALS):
         name = f"{pair[0]}_full"
         while name in fits.specs:
             name += "_"
@@ -104,15 +101,17 @@ def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[
 
 
 def _leading_pairs(fits: Fits, cells: list[Cell]) -> list[Pair]:
-    """Each family's best model with its best remedy, as a blend gains most from variety; then others that can grow."""
+    """Each model with its best remedy. First the best of a few families, as a blend gains most from variety; then
+    the models that have more strength to show.
+    """
     pairs = [pair for pair in pairs_of(cells) if fits.specs[pair[0]].family != BASELINE]
     losses = {pair: fits.losses(pair).mean() for pair in pairs}
     close = [
         pair for pair in sorted(pairs, key=losses.__getitem__) if losses[pair] <= FAR_BEHIND * min(losses.values())
     ]
     of_families = first_of_each(close, lambda pair: fits.specs[pair[0]].family.replace("reduction", "softmax"))
-    growing = first_of_each([pair for pair in close if fits.specs[pair[0]].large], lambda pair: pair[0])
-    return list(dict.fromkeys(of_families[:VARIED] + growing + of_families))
+    growing = [pair for pair in close if fits.specs[pair[0]].large]
+    return first_of_each(of_families[:VARIED] + growing + close, lambda pair: pair[0])
 
 
 def _would_gain(fits: Fits, strong: dict[str, ModelSpec], pair: Pair, planner: Planner) -> bool:

@@ -6,13 +6,14 @@ from evenhand.comparing.fits import Fits
 from evenhand.comparing.grid import Pair, first_of_each
 from evenhand.settings import FINALISTS, RaceSettings
 
+CHEAP_HEAT = 0.25  # of a fold's rows. It is run even among finalists, to show who goes first if not all are afforded
 CLEAR_LOSS = 2.5  # standard errors behind the leader
 
 
 def race(fits: Fits, runners: list[Pair], settings: RaceSettings, rows: int) -> list[Pair]:
     """The pairs that reach the final, the likeliest first. Heats run on the first fold, of about `rows` rows."""
     for rung in sorted(settings.rungs):
-        if len(runners) <= FINALISTS:
+        if len(runners) <= FINALISTS and rung > CHEAP_HEAT * rows:
             break
         whole = rung >= rows
         fits.fit(runners, 1, f"Heat on {min(rung, rows):,} rows", None if whole else rung)

@@ -45,24 +45,20 @@ def resample_folds(table: Table, split: Split, settings: ResampleStage, executio
 
 def _resample_fold(shared: tuple[Table, ResampleStage], fold: Fold) -> tuple[FoldData, dict[str, str]]:
     table, settings = shared
-    costs = cost_matrix(settings.costs, table.classes)
-    encoder, rows = encode_rows(table, fold.fit, costs, settings.seed, settings.text.embedding)
+    encoder, rows = encode_rows(table, fold.fit, settings)
     samples, failures = resample_rows(rows, settings.remedy, settings.seed)
     scored = encoder.transform(table.features.iloc[fold.scored])
-    if not settings.keeps_features:  # a copy for each fold is worth its memory only to a model that reads it
-        rows, scored = replace(rows, features=None), replace(scored, features=None)
+    scored = scored if settings.keeps_features else replace(scored, features=None)
     return FoldData(rows, samples, scored, table.labels[fold.scored]), failures
 
 
-def encode_rows(
-    table: Table, positions: np.ndarray, costs: np.ndarray, seed: int, embedding: str | None = None
-) -> tuple[Encoder, Rows]:
+def encode_rows(table: Table, positions: np.ndarray, settings: ResampleStage) -> tuple[Encoder, Rows]:
     features, labels = table.features.iloc[positions], table.labels[positions]
-    encoder, encoded = Encoder.learn(features, table.kinds, labels, table.groups[positions], embedding)
-    spare = _spare_rows(table, positions, seed)
-    return encoder, Rows(
-        encoded.matrix, labels, encoder.layout, costs, tuple(table.classes), encoded.sparse, features, spare
-    )
+    encoder, encoded = Encoder.learn(features, table.kinds, labels, table.groups[positions], settings.text.embedding)
+    costs, spare = cost_matrix(settings.costs, table.classes), _spare_rows(table, positions, settings.seed)
+    kept = features if settings.keeps_features else None  # the copy is worth its memory only to a model that reads it
+    rows = Rows(encoded.matrix, labels, encoder.layout, costs, tuple(table.classes), encoded.sparse, kept, spare)
+    return encoder, rows
 
 
 def _spare_rows(table: Table, positions: np.ndarray, seed: int) -> np.ndarray:

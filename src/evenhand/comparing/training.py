@@ -20,6 +20,8 @@ from evenhand.learning.learners.forest import ACCELERATED
 from evenhand.settings import BASELINE, Execution
 from evenhand.stage_settings import TrainStage
 
+HOPELESS_IN_A_RACE = 3  # budgets. It runs few cells, so one model may have more than it would in a whole grid
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -36,8 +38,8 @@ def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution)
     planner = Planner(Shape.of(folds[0].rows), resampled.sizes, len(folds), settings.plan.seconds)
     specs = {name: capped(spec, settings.race.max_rows) for name, spec in settings.model.items()}
     with open_fit_runner(folds, settings.seed, execution) as runner:
-        fits = Fits(dict(specs), [fold.truth for fold in folds], runner, planner.sizes)
-        cells = planner.without_the_hopeless(specs, _cells(settings, resampled))
+        fits = Fits(specs, [fold.truth for fold in folds], runner, planner.sizes)
+        cells = _cells(settings, resampled)
         if settings.race.rungs:
             cells = _race(fits, cells, planner, settings, execution)
         else:
@@ -60,6 +62,7 @@ def train_grid(resampled: Resampled, settings: TrainStage, execution: Execution)
 
 def _compare_all(fits: Fits, cells: list[Cell], planner: Planner, execution: Execution) -> list[Cell]:
     """Every cell on every fold, and on equally many rows."""
+    cells = planner.without_the_hopeless(fits.specs, cells, budgets=1)
     unlimited, pairs = fits.specs, pairs_of(cells)
     rows = planner.affordable_rows(unlimited, pairs)
     limit = f" Each trains on at most {rows:,} rows (plan.seconds), and then the leaders on all." if rows else ""
@@ -72,10 +75,12 @@ def _compare_all(fits: Fits, cells: list[Cell], planner: Planner, execution: Exe
 
 def _race(fits: Fits, cells: list[Cell], planner: Planner, settings: TrainStage, execution: Execution) -> list[Cell]:
     """Only the cells that survive the heats, and fit in the budget, are scored on every fold."""
+    cells = planner.without_the_hopeless(fits.specs, cells, budgets=HOPELESS_IN_A_RACE)
     baselines = pairs_of([cell for cell in cells if cell.family == BASELINE])
     runners = [pair for pair in pairs_of(cells) if pair not in baselines]
     strong = {name: planner.at_full_strength(spec) for name, spec in fits.specs.items()}
-    _announce(planner.seconds(strong, planner.affordable(strong, runners)), "", execution)
+    dearest = sorted(runners, key=lambda pair: -planner.seconds(strong, [pair]))
+    _announce(planner.seconds(strong, planner.affordable(strong, dearest)), "", execution)
     ranked = race(fits, runners, settings.race, planner.rows)
     finalists = planner.affordable(strong, ranked) if fits.outcomes else ranked
     fits.specs = strong

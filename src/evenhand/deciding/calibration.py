@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 ScoreKind = Literal["probability", "margin", "vote"]
 
 FLOOR = 1e-3  # a forest's zero means "rare", not "impossible"
-OFFSET_PENALTY = 0.25
-SLOPE_PENALTY = 0.5
+OFFSET_PENALTY, SLOPE_PENALTY = 0.25, 0.02
+AMPLE_CLASSES = 50
 MANY_CLASSES = 100
 SLIGHT = 0.01  # among many classes, a smaller probability hardly ties its class to the others
 
@@ -62,18 +62,18 @@ def calibrate(evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> C
     evidence /= scale
     counts = np.bincount(truth, weights)
     observed = np.append(counts, weights @ evidence[truth, np.arange(len(truth))])
-    penalty = np.append(np.full(len(present), OFFSET_PENALTY), SLOPE_PENALTY / 25)
+    penalty = _penalty(counts)
 
     def loss_at(point: np.ndarray) -> tuple[float, np.ndarray]:
         log_totals, shares = _partition(evidence, point.astype(evidence.dtype))
-        return weights @ log_totals - observed @ point + penalty @ point**2 / 2, shares
+        return weights @ log_totals - observed @ point + point @ penalty @ point / 2, shares
 
     point = np.append(np.zeros(len(present)), 1.0)
     loss, shares = loss_at(point)
     for _ in range(30):
         gradient, hessian = _derivatives(evidence, shares, weights)
-        gradient += penalty * point - observed
-        step = np.linalg.solve(hessian + np.diag(penalty), gradient)
+        gradient += penalty @ point - observed
+        step = np.linalg.solve(hessian + penalty, gradient)
         if step @ gradient < 1e-2:
             break
         for length in 0.5 ** np.arange(20):
@@ -85,6 +85,21 @@ def calibrate(evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> C
         point, loss, shares = tried, tried_loss, tried_shares
     offsets[present] = point[:-1]
     return Calibration(float(point[-1]) / scale, offsets)
+
+
+def _penalty(counts: np.ndarray) -> np.ndarray:
+    """On the offsets, then the slope.
+
+    Remedies shift a class by its size, so offsets that follow the logarithms of the sizes are always cheap. Leaving
+    that trend costs more among many classes, where each would otherwise add the luck of its few rows.
+    """
+    trend = np.log(counts) - np.log(counts).mean()
+    along = np.outer(trend, trend) / max(trend @ trend, 1e-9)
+    penalty = np.zeros((len(counts) + 1,) * 2)
+    crowding = max(len(counts) / AMPLE_CLASSES, 1)
+    penalty[:-1, :-1] = OFFSET_PENALTY * (along + crowding * (np.eye(len(counts)) - along))
+    penalty[-1, -1] = SLOPE_PENALTY
+    return penalty
 
 
 def _partition(evidence: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ if ACCELERATED:
     from sklearnex.ensemble import RandomForestClassifier as BinnedForest
 
 FEWEST_BINS, MOST_BINS = 256, 8192
-MOST_POOLED = 8  # times the number of rows
+MOST_POOLED, AMPLE_POOL = 8, 400_000  # times the number of rows; and rows, beyond which memory counts for more
 
 
 class Forest(ClassifierMixin, BaseEstimator):
@@ -64,7 +64,8 @@ class Forest(ClassifierMixin, BaseEstimator):
         Where that would take too many, the lightest rows are sampled. Each class keeps its share to within a row.
         """
         random, parts = np.random.default_rng(self.random_state), []
-        repeats = weights / max(weights.min(), weights.mean() / MOST_POOLED)
+        growth = np.clip(AMPLE_POOL / len(labels), 2, MOST_POOLED)
+        repeats = weights / max(weights.min(), weights.mean() / growth)
         for label in self.classes_:
             members = random.permutation(np.flatnonzero(labels == label))
             ends = np.cumsum(repeats[members])
