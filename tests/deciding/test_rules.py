@@ -135,3 +135,11 @@ def test_calibration_of_many_classes_ends_where_the_exact_one_does(monkeypatch):
     quick = calibrated()
     monkeypatch.setattr(calibration, "MANY_CLASSES", 1000)
     assert quick == pytest.approx(calibrated(), abs=2e-3)
+
+
+def test_hundreds_of_small_classes_do_not_each_get_an_offset_from_their_luck():
+    random, truth = np.random.default_rng(0), np.repeat(np.arange(400), 6)
+    centres = random.normal(size=(400, 12))
+    rows = centres[truth] + random.normal(0, 0.6, (len(truth), 12))
+    exact = -((rows[:, None] - centres) ** 2).sum(axis=2).T / (2 * 0.6**2)  # so every offset should be zero
+    assert calibrate(exact, truth, np.ones(len(truth))).offsets.std() < 0.35
