@@ -53,12 +53,12 @@ def test_a_learners_class_weight_means_the_users_labels(frame, labels):
 
 def test_over_the_budget_all_cells_share_a_row_limit_and_the_leaders_get_every_row(frame):
     table = frame((16000, 4000), apart=1)
-    grid = TINY | {"models": ["majority", "softmax", "xgboost"], "remedies": ["none", "class_weight"]}
+    grid = TINY | {"models": ["majority", "softmax", "xgboost"], "remedies": ["undersample", "class_weight"]}
     board = evenhand.compare(table, **grid, plan={"seconds": 0.06}).leaderboard.query("status == 'ok'")
     full = board.model.str.endswith("_full")
     assert set(board.folds) == {2} and set(board.training_rows[~full]) == {1000}
     assert full.any() and set(board.training_rows[full]) == {8000}
-    assert set(evenhand.compare(table, **grid).leaderboard.query("status == 'ok'").training_rows) == {8000}
+    assert set(evenhand.compare(table, **grid).leaderboard.query("status == 'ok'").training_rows) == {3200, 8000}
 
 
 def test_a_model_that_would_take_hours_is_left_out_and_says_so(frame):

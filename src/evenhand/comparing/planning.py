@@ -9,7 +9,7 @@ from evenhand.settings import BASELINE, NO_REMEDY, ModelSpec
 
 FEWEST_ROWS, FEWEST_ROWS_A_CLASS = 1000, 15  # on fewer, a comparison says little about the whole table
 LARGE_ROWS = 10_000  # in a fold; from here on a model's `_large_` keys apply to its final
-WHOLE_GRID, CUT_GRID, FINALS = 1.6, 0.8, 0.8  # in budgets. A grid that is over the first is cut to the second
+WHOLE_GRID, CUT_GRID, FINALS = 1.6, 0.6, 0.8  # in budgets. A grid that is over the first is cut to the second
 MOST_FINALISTS, VARIED = 6, 3
 FAR_BEHIND = 1.3  # times the leader's loss: more rows would not close such a gap
 BOUNDED_FAMILIES = ("softmax", "reduction", "boosting", "net")  # their size does not grow with the rows
@@ -86,8 +86,9 @@ class Planner:
 def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[str, ModelSpec]) -> list[Cell]:
     """New cells, such as `xgboost_full+none`: the leading models on all rows and at full strength."""
     strong = {model: planner.at_full_strength(spec) for model, spec in unlimited.items()}
-    could_gain = {pair for pair in pairs_of(cells) if _would_gain(fits, strong, pair, planner)}
-    gaining = [pair for pair in _leading_pairs(fits, cells) if pair in could_gain] if could_gain else []
+    pairs = _with_the_real_rows([pair for pair in pairs_of(cells) if fits.specs[pair[0]].family != BASELINE], planner)
+    could_gain = {pair for pair in pairs if _would_gain(fits, strong, pair, planner)}
+    gaining = [pair for pair in _leading_pairs(fits, pairs) if pair in could_gain] if could_gain else []
     finals = []
     for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], FINALS):
         name = f"{pair[0]}_full"
@@ -100,11 +101,15 @@ def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[
     return [fits.conclude(cell) for cell in finals]
 
 
-def _leading_pairs(fits: Fits, cells: list[Cell]) -> list[Pair]:
+def _with_the_real_rows(pairs: list[Pair], planner: Planner) -> list[Pair]:
+    """If any. Under a limit undersampling loses no rows and SMOTE takes no longer, but in a final they would."""
+    return [pair for pair in pairs if planner.sizes[pair[1]] == planner.rows] or pairs
+
+
+def _leading_pairs(fits: Fits, pairs: list[Pair]) -> list[Pair]:
     """Each model with its best remedy. First the best of a few families, as a blend gains most from variety; then
     the models that have more strength to show.
     """
-    pairs = [pair for pair in pairs_of(cells) if fits.specs[pair[0]].family != BASELINE]
     losses = {pair: fits.losses(pair).mean() for pair in pairs}
     close = [
         pair for pair in sorted(pairs, key=losses.__getitem__) if losses[pair] <= FAR_BEHIND * min(losses.values())

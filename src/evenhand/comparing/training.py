@@ -6,7 +6,7 @@ import numpy as np
 
 from evenhand.comparing.fits import Fits, capped
 from evenhand.comparing.grid import Cell, FirstFold, Grid, pairs_of, plan_cells
-from evenhand.comparing.planning import Planner, run_finals
+from evenhand.comparing.planning import FINALS, Planner, run_finals
 from evenhand.comparing.racing import race
 from evenhand.comparing.resampling import Resampled
 from evenhand.comparing.tuning import tune
@@ -66,7 +66,8 @@ def _compare_all(fits: Fits, cells: list[Cell], planner: Planner, execution: Exe
     unlimited, pairs = fits.specs, pairs_of(cells)
     rows = planner.affordable_rows(unlimited, pairs)
     limit = f" Each trains on at most {rows:,} rows (plan.seconds), and then the leaders on all." if rows else ""
-    _announce(planner.seconds(unlimited, pairs, rows), limit, execution)
+    finals = FINALS * planner.budget if rows and planner.budget else 0
+    _announce(planner.seconds(unlimited, pairs, rows) + finals, limit, execution)
     fits.specs = {name: capped(spec, rows) for name, spec in unlimited.items()}
     fits.fit(pairs, planner.folds, "Training")
     cells = [fits.conclude(cell) for cell in cells]
