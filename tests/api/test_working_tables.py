@@ -53,8 +53,8 @@ def test_a_learners_class_weight_means_the_users_labels(frame, labels):
 
 def test_over_the_budget_all_cells_share_a_row_limit_and_the_leaders_get_every_row(frame):
     table = frame((16000, 4000), apart=1)
-    grid = TINY | {"models": ["majority", "softmax", "xgboost"], "remedies": ["undersample", "class_weight"]}
-    board = evenhand.compare(table, **grid, plan={"seconds": 0.06}).leaderboard.query("status == 'ok'")
+    grid = TINY | {"models": ["majority", "softmax", "random_forest"], "remedies": ["undersample", "class_weight"]}
+    board = evenhand.compare(table, **grid, plan={"seconds": 0.1}).leaderboard.query("status == 'ok'")
     full = board.model.str.endswith("_full")
     assert set(board.folds) == {2} and set(board.training_rows[~full]) == {1000}
     assert full.any() and set(board.training_rows[full]) == {8000}
