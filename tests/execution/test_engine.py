@@ -111,5 +111,5 @@ def test_an_absent_scheduler_is_a_clear_error(tasks, port, monkeypatch):
 
 def test_a_missing_dask_is_a_clear_error(tasks, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UserError, match="--extra dask"), open_engine(tasks.execution("dask"), tasks.load()):
+    with pytest.raises(UserError, match="pip install distributed"), open_engine(tasks.execution("dask"), tasks.load()):
         pass
