@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import datetime, time, timedelta
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -97,21 +97,24 @@ def as_text(cells: pa.Array) -> pa.Array:
 
 def tidy(cells: pa.Array) -> pa.Array:
     """Text without its surrounding spaces, with one spelling for each accent, and null where it is blank."""
-    text = as_text(cells)
-    if pc.all(pc.string_is_ascii(text)).as_py() is False:
-        distinct = text.dictionary_encode()
-        composed = [unicodedata.normalize("NFC", value) for value in distinct.dictionary.to_pylist()]
-        text = pc.replace_substring(pa.array(composed, pa.string()), "\xa0", " ").take(distinct.indices)
-    text = pc.utf8_trim_whitespace(text)
+    text = _normalised(cells, "NFC")
     return only(text, pc.invert(pc.is_in(text, pa.array(BLANKS))))
 
 
 def values_of(cells: pa.Array) -> pa.Array:
     """The text of a column of numbers or dates, null wherever it says that there is no value."""
-    text = pc.utf8_trim_whitespace(as_text(cells))
-    if pc.all(pc.string_is_ascii(text)).as_py() is False:
-        text = pc.utf8_normalize(text, "NFKC")  # full-width digits and no-break spaces become ordinary ones
+    text = _normalised(cells, "NFKC")  # full-width digits become ordinary ones
     return only(text, pc.invert(pc.is_in(pc.ascii_lower(text), NO_VALUE_CELLS)))
+
+
+def _normalised(cells: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    """Trimmed, with ordinary spaces. Before version 26, Arrow's own function leaves accents and Hangul in pieces."""
+    text = as_text(cells)
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:
+        distinct = text.dictionary_encode()
+        composed = [unicodedata.normalize(form, value) for value in distinct.dictionary.to_pylist()]
+        text = pc.replace_substring(pa.array(composed, pa.string()), "\xa0", " ").take(distinct.indices)
+    return pc.utf8_trim_whitespace(text)
 
 
 def only(text: pa.Array, wanted: pa.Array) -> pa.Array:
