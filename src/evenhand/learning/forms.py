@@ -47,10 +47,16 @@ def sampled(rows: Rows, sample: Sample, chosen: np.ndarray, form: Form) -> Encod
     matrix = sample.take(rows, chosen)
     if form == "dense":
         return Encoded(matrix)
-    sources, labels = chosen.copy(), sample.labels(rows)[chosen]
+    if (key := chosen.tobytes()) not in sample.nearest:
+        sample.nearest[key] = _nearest_real(rows, matrix, sample.labels(rows)[chosen], chosen)
+    real_rows = rows.encoded[sample.nearest[key]]
+    return Encoded(matrix, real_rows.sparse, real_rows.features)
+
+
+def _nearest_real(rows: Rows, matrix: np.ndarray, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    sources = chosen.copy()
     for label in np.unique(labels[chosen >= len(rows.labels)]):
         made, real = (chosen >= len(rows.labels)) & (labels == label), np.flatnonzero(rows.labels == label)
         nearest = pairwise_distances_argmin(rows.layout.onehot(matrix[made]), rows.layout.onehot(rows.matrix[real]))
         sources[made] = real[nearest]
-    real_rows = rows.encoded[sources]
-    return Encoded(matrix, real_rows.sparse, real_rows.features)
+    return sources

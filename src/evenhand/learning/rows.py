@@ -1,6 +1,6 @@
 """A fold's encoded training rows, and the sample of them that a remedy hands to learners."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,8 @@ class Sample:
     synthetic: np.ndarray
     synthetic_labels: np.ndarray
     notes: tuple[str, ...] = ()
+    # For each choice of its rows, the nearest real ones. The search costs more than a linear fit, so fits share it.
+    nearest: dict[bytes, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, rows: Rows) -> "Sample":
