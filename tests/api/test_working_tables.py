@@ -12,6 +12,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import evenhand
 from evenhand.comparing import planning
+from evenhand.comparing.grid import Cell
 from evenhand.comparing.resampling import encode_rows
 from evenhand.execution.estimates import Shape
 from evenhand.learning.fitting import fit
@@ -112,3 +113,15 @@ def test_an_embedding_knows_words_that_training_never_saw(tmp_path):
     assert predicted.tolist() == ["animal", "animal", "vehicle", "vehicle"]
     with pytest.raises(ValueError, match=r"onnx/model\.onnx"):
         evenhand.compare(table, **settings, text={"embedding": str(tmp_path)})
+
+
+def test_forests_are_not_planned_for_a_thousand_classes_whose_trees_would_fill_the_memory(models):
+    cells = [
+        Cell(name, "none", models[name].family, "probability", [name], "none") for name in ("softmax", "extra_trees")
+    ]
+
+    def statuses(classes):
+        planner = planning.Planner(Shape(20, 20, 0, 0, classes), {"none": 15_000}, 5, 30)
+        return [cell.status for cell in planner.without_the_hopeless(models, cells, budgets=1)]
+
+    assert statuses(50) == ["ok", "ok"] and statuses(1000) == ["ok", "not_applicable"]

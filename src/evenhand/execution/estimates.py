@@ -6,6 +6,7 @@ from evenhand.learning.rows import Rows
 from evenhand.settings import BASELINE, ModelSpec
 
 USUAL_ROUNDS, STOPPED_ROUNDS = 100, 200
+AMPLE_CLASSES = 100
 BY_CLASS = ("xgboost", "lightgbm", "HistGradientBoosting")  # these grow a tree for each class in each round
 
 
@@ -30,14 +31,15 @@ class Shape:
             return self._linear(spec, rows)
         if spec.family == "boosting":
             return self._boosting(spec, rows)
+        many = max(self.classes - AMPLE_CLASSES, 0)  # every node of a tree, and a net's last layer, holds them all
         by_row = {
             BASELINE: 1e-7,
-            "tree": 3e-7 * self.columns,
+            "tree": 3e-7 * self.columns + 5e-8 * many,
             "kernel": 5e-5 + 2e-8 * self.onehot_columns,
             "neighbours": 3e-6 + 2e-11 * rows * self.onehot_columns,
-            "net": 6e-5 + 4e-7 * self.onehot_columns,
+            "net": 6e-5 + 4e-7 * self.onehot_columns + 1e-6 * many,
         }
-        return rows * by_row.get(spec.family, 1.2e-6 * (self.columns + 15))  # all others count as forests
+        return rows * by_row.get(spec.family, 1.2e-6 * (self.columns + 15 + many))  # all others count as forests
 
     @property
     def _outputs(self) -> int:
