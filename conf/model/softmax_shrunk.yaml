@@ -2,5 +2,6 @@
 _target_: sklearn.linear_model.LogisticRegression
 _family_: softmax
 C: 0.03
+solver: auto
 max_iter: 200
 tol: 0.0003

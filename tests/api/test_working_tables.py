@@ -62,6 +62,16 @@ def test_over_the_budget_all_cells_share_a_row_limit_and_the_leaders_get_every_r
     assert set(evenhand.compare(table, **grid).leaderboard.query("status == 'ok'").training_rows) == {3200, 8000}
 
 
+def test_a_model_that_reads_words_gets_every_row_though_a_limit_left_it_far_behind():
+    labels = np.arange(12000) % 2
+    words = 2 * np.random.default_rng(0).integers(2000, size=(12000, 3)) + labels[:, None]
+    table = pd.DataFrame({"note": [" ".join(f"w{word}" for word in own) for own in words]})
+    grid = {"models": ["softmax", "tree", "mlp"], "data": {"text": ["note"], "independent": True}}
+    board = evenhand.compare(table, labels, **TINY | grid, plan={"seconds": 0.3}).leaderboard.set_index("model")
+    assert board.cross_entropy["softmax"] > 10 * board.cross_entropy["tree"]
+    assert board.training_rows["softmax"] < board.training_rows["softmax_full"] == 4800
+
+
 def test_a_model_that_would_take_hours_is_left_out_and_says_so(frame):
     table = frame([8] * 40, labels=range(40))
     grid = {"models": ["tree", "ovo_logistic"], "plan": {"seconds": 0.5}}

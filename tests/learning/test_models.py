@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -73,7 +74,7 @@ def test_oversampling_by_weights_or_bounded_copies_equals_plain_duplication(mode
     rows, fresh = blobs((300, 12), apart=1), blobs((100, 100), apart=1, seed=1)
     sample = oversample(rows, 0)
     wide, labels = (np.repeat(part, sample.copies, axis=0) for part in (rows.layout.onehot(rows.matrix), rows.labels))
-    for name, plain in (("softmax", build(models["softmax"], 0)), ("knn", build(models["knn"], 0))):
+    for name, plain in (("softmax", LogisticRegression(C=3)), ("knn", KNeighborsClassifier())):
         expected = plain.fit(wide, labels).predict_proba(rows.layout.onehot(fresh.matrix))
         np.testing.assert_allclose(fit(models[name], rows, sample, 0).scores(fresh.matrix), expected, atol=0.01)
 

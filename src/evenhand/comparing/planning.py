@@ -88,7 +88,7 @@ def run_finals(fits: Fits, cells: list[Cell], planner: Planner, unlimited: dict[
     strong = {model: planner.at_full_strength(spec) for model, spec in unlimited.items()}
     pairs = _with_the_real_rows([pair for pair in pairs_of(cells) if fits.specs[pair[0]].family != BASELINE], planner)
     could_gain = {pair for pair in pairs if _would_gain(fits, strong, pair, planner)}
-    gaining = [pair for pair in _leading_pairs(fits, pairs) if pair in could_gain] if could_gain else []
+    gaining = [pair for pair in _leading_pairs(fits, pairs, planner.shape) if pair in could_gain] if could_gain else []
     finals = []
     for pair in planner.affordable(strong, gaining[:MOST_FINALISTS], FINALS):
         name = f"{pair[0]}_full"
@@ -106,17 +106,18 @@ def _with_the_real_rows(pairs: list[Pair], planner: Planner) -> list[Pair]:
     return [pair for pair in pairs if planner.sizes[pair[1]] == planner.rows] or pairs
 
 
-def _leading_pairs(fits: Fits, pairs: list[Pair]) -> list[Pair]:
+def _leading_pairs(fits: Fits, pairs: list[Pair], shape: Shape) -> list[Pair]:
     """Each model with its best remedy. First the best of a few families, as a blend gains most from variety; then
     the models that have more strength to show.
     """
     losses = {pair: fits.losses(pair).mean() for pair in pairs}
-    close = [
-        pair for pair in sorted(pairs, key=losses.__getitem__) if losses[pair] <= FAR_BEHIND * min(losses.values())
-    ]
+    ranked = sorted(pairs, key=losses.__getitem__)
+    close = [pair for pair in ranked if losses[pair] <= FAR_BEHIND * losses[ranked[0]]]
+    # A limit hides the worth of those that read words and codes, as the others' summaries of them come from all rows.
+    readers = [pair for pair in ranked if shape.sparse_columns and fits.specs[pair[0]].family == "softmax"]
     of_families = first_of_each(close, lambda pair: fits.specs[pair[0]].family.replace("reduction", "softmax"))
     growing = [pair for pair in close if fits.specs[pair[0]].large]
-    return first_of_each(of_families[:VARIED] + growing + close, lambda pair: pair[0])
+    return first_of_each(close[:1] + readers[:1] + of_families[:VARIED] + growing + close, lambda pair: pair[0])
 
 
 def _would_gain(fits: Fits, strong: dict[str, ModelSpec], pair: Pair, planner: Planner) -> bool:

@@ -12,6 +12,7 @@ from evenhand.learning.class_parameters import settle_class_parameters
 from evenhand.learning.estimators import build, fit_with_weights, raw_scores, score_kind, takes_weights
 from evenhand.learning.forms import Form, form_of, precision, sampled, view
 from evenhand.learning.rows import Rows, Sample, thin
+from evenhand.learning.solvers import settle_solver
 from evenhand.learning.stopping import boost_until_no_gain, held_back
 from evenhand.settings import ModelSpec
 from evenhand.table.encoding import Encoded, Layout
@@ -72,6 +73,7 @@ def fit(spec: ModelSpec, rows: Rows, sample: Sample, seed: int) -> Fitted:
         encoded, compact, weights = encoded[repeated], compact[repeated], np.ones(len(repeated))
     dtype = precision(encoded, layout)
     matrix = view(encoded, form, layout, dtype)
+    settle_solver(estimator, matrix, len(seen))
     with warnings.catch_warnings(action="ignore"):
         if len(seen) == 1:
             estimator = DummyClassifier().fit(matrix, compact)
