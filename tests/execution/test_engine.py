@@ -7,6 +7,7 @@ import sys
 import joblib
 import psutil
 import pytest
+from joblib.externals.loky import get_reusable_executor
 
 from evenhand.errors import UserError
 from evenhand.execution import cluster, engines
@@ -79,6 +80,7 @@ def test_no_worker_outlives_the_run(tasks, kind, ending, started, eventually, go
 
 
 def test_it_works_inside_joblib_workers(tasks):
+    get_reusable_executor().shutdown()  # workers left by another test could not import the tasks
     kinds = [*LOCAL, "dask"]
     assert joblib.Parallel(2)(joblib.delayed(tasks.squares)(kind) for kind in kinds) == [{0: 4, 1: 9}] * len(kinds)
 

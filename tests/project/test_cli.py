@@ -5,7 +5,6 @@ import pytest
 import yaml
 
 from evenhand.cli import main
-from evenhand.project.commands import run
 from evenhand.project.configuration.keys import DEFAULTS
 from evenhand.project.location import BUNDLED
 
@@ -59,7 +58,7 @@ def test_a_fault_in_a_stage_ends_cleanly(folder, monkeypatch, capsys, fault, sta
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr(run, "run_comparison", fail)
+    monkeypatch.setattr("evenhand.comparison.run_comparison", fail)
     monkeypatch.setattr(sys, "path", list(sys.path))
     assert main(["run", "data.path=table.csv", "out=results"]) == status
     assert message in capsys.readouterr().err
