@@ -89,6 +89,13 @@ def test_a_forest_is_stored_in_few_pieces_and_loses_nothing(kind, blobs):
         np.testing.assert_equal(new.tree_.__getstate__(), old.tree_.__getstate__())
 
 
+def test_the_kinds_of_many_columns_are_stored_as_one_piece_and_keep_their_order():
+    kinds = {f"größe {-number}": "date" if number % 3 else "number" for number in range(1000)}
+    packed = skops.io.dumps(pack(kinds))
+    assert len(packed) < len(skops.io.dumps(kinds)) / 5
+    assert list(unpack(skops.io.loads(packed)).items()) == list(kinds.items())
+
+
 def test_a_forest_inside_a_pipeline_is_saved_as_plain_trees(shared_study, blobs, tmp_path):
     rows = blobs([40, 20, 10])
     pipeline = make_pipeline(Forest(5, random_state=0)).fit(rows.matrix, rows.labels)

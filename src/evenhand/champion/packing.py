@@ -101,6 +101,8 @@ def _compact(value: Any) -> tuple[str, Any] | None:
         return None
     if type(value) is not dict:
         return "text array" if is_array else "texts", json.dumps(list(value))
+    if all(type(item) is str for item in value.values()):
+        return "texts", json.dumps(value)
     if all(type(item) is int or isinstance(item, np.integer) for item in value.values()):
         return "vocabulary", (json.dumps(list(value)), np.array(list(value.values())))
     return None
