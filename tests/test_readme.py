@@ -25,7 +25,7 @@ def test_the_readmes_commands_run(tmp_path):
     assert len(pd.read_csv(clone / "results/predictions.csv")) == 1484
     assert (clone / "results/reports/report.html").is_file()
     board = pd.read_csv(tmp_path / "yeast/reports/leaderboard.csv")
-    assert (board.model.nunique(), board.remedy.nunique()) == (17, 6) and "failed" not in set(board.status)
+    assert (board.model.nunique(), board.remedy.nunique()) == (18, 6) and "failed" not in set(board.status)
 
 
 def test_links_in_the_docs_lead_somewhere():
