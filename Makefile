@@ -7,12 +7,14 @@ RUN := $(UV) run --no-sync
 # `uv pip install .` would obey too.
 NO_GPU := $(if $(filter Linux,$(shell uname)),--group cpu --no-install-package xgboost --no-install-package nvidia-nccl-cu12)
 
-.PHONY: run test lint install
+.PHONY: run test pytest lint install
 
 run: install .git
 	$(RUN) dvc repro
 
-test: lint
+test: lint pytest
+
+pytest: install
 	$(RUN) pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: install

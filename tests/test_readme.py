@@ -18,11 +18,13 @@ def test_the_readmes_commands_run(tmp_path):
     clone = tmp_path / "clone"
     for folder in ("data/raw", "conf"):
         shutil.copytree(ROOT / folder, clone / folder)
+    rows = (ROOT / "data/raw/yeast.csv").read_text("utf-8").splitlines(keepends=True)
+    (clone / "data/raw/yeast.csv").write_text("".join(rows[::4]), "utf-8")  # the whole grid is still run, but sooner
     for file in ("params.yaml", "dvc.yaml"):
         shutil.copy(ROOT / file, clone)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run(["sh", "-ec", "".join(using)], cwd=clone, env=environment, check=True)
-    assert len(pd.read_csv(clone / "results/predictions.csv")) == 1484
+    assert len(pd.read_csv(clone / "results/predictions.csv")) == 1484 // 4
     assert (clone / "results/reports/report.html").is_file()
     board = pd.read_csv(tmp_path / "yeast/reports/leaderboard.csv")
     assert (board.model.nunique(), board.remedy.nunique()) == (18, 6) and "failed" not in set(board.status)
