@@ -31,6 +31,7 @@ preset: default
 models:
 - majority
 - softmax
+- softmax_shrunk
 - softmax_gd
 - ovr_logistic
 - ovo_logistic
@@ -100,6 +101,7 @@ model:
         high: 100.0
         log: true
     C: 3.0
+    solver: auto
     max_iter: 200
     tol: 0.0003
     class_weight: null
@@ -110,7 +112,30 @@ model:
     n_jobs: null
     penalty: deprecated
     random_state: 0
-    solver: lbfgs
+    verbose: 0
+    warm_start: false
+  softmax_shrunk:
+    _target_: sklearn.linear_model.LogisticRegression
+    _family_: softmax
+    _categories_: onehot
+    _sparse_: null
+    _patience_: null
+    _large_: {}
+    _balances_itself_: false
+    _max_rows_: null
+    _search_: {}
+    C: 0.03
+    solver: auto
+    max_iter: 200
+    tol: 0.0003
+    class_weight: null
+    dual: false
+    fit_intercept: true
+    intercept_scaling: 1
+    l1_ratio: 0.0
+    n_jobs: null
+    penalty: deprecated
+    random_state: 0
     verbose: 0
     warm_start: false
   softmax_gd:
@@ -168,7 +193,7 @@ model:
       n_jobs: null
       penalty: deprecated
       random_state: 0
-      solver: lbfgs
+      solver: auto
       tol: 0.0003
       verbose: 0
       warm_start: false
@@ -196,7 +221,7 @@ model:
       n_jobs: null
       penalty: deprecated
       random_state: 0
-      solver: lbfgs
+      solver: auto
       tol: 0.0003
       verbose: 0
       warm_start: false
@@ -315,7 +340,13 @@ model:
     _categories_: onehot
     _sparse_: null
     _patience_: null
-    _large_: {}
+    _large_:
+      hidden_layer_sizes:
+      - 256
+      - 128
+      learning_rate_init: 0.002
+      batch_size: 256
+      max_iter: 10
     _balances_itself_: false
     _max_rows_: null
     _search_:
@@ -461,7 +492,8 @@ model:
       learning_rate: 0.15
       colsample_bynode: 0.3
       min_child_weight: 1.0
-      reg_lambda: 3.0
+      reg_lambda: 10.0
+      subsample: 0.8
     _balances_itself_: false
     _max_rows_: null
     _search_:
@@ -535,7 +567,7 @@ model:
       num_leaves: 48
       colsample_bytree: 0.4
       min_child_samples: 20
-      reg_lambda: 1.0
+      reg_lambda: 5.0
     _balances_itself_: false
     _max_rows_: null
     _search_:
